@@ -1,0 +1,149 @@
+package io.github.handrail.internal.hooks;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * One handler's hooks: a bounded queue, and a bounded number of workers that drain it.
+ *
+ * <p>Waking a thread costs more than all the rest of a call, so a worker that finds nothing naps
+ * briefly before it leaves, and nobody is woken while a worker is <i>searching</i>, that is,
+ * present but not inside a hook. The invariant: while the queue has a hook and the lane has room
+ * for a worker, some worker is searching. Whoever might break it, by adding a hook or by ceasing to
+ * search, looks again afterwards. So a hook that blocks holds up no other.
+ */
+public final class Lane {
+  private static final long NAP_NANOS = 50_000;
+  private static final int NAPS = 2;
+  // A worker leaves after this many hooks, so that lanes take turns on a small executor.
+  private static final int TURN = 4096;
+
+  /** A hook. Exactly one of its methods is called, and neither throws. */
+  public interface Task extends Runnable {
+    void drop();
+  }
+
+  final Tally tally = new Tally();
+  private final Lanes lanes;
+  private final int capacity;
+  private final int concurrency;
+  private final Semaphore places;
+  private final Queue<Task> queue = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger workers = new AtomicInteger();
+  private final AtomicInteger searching = new AtomicInteger();
+
+  Lane(Lanes lanes, int capacity, int concurrency) {
+    this.lanes = lanes;
+    this.capacity = capacity;
+    this.concurrency = concurrency;
+    this.places = new Semaphore(capacity);
+  }
+
+  /** Takes a place if one is free. It is given back by {@link #release}, or as its hook starts. */
+  public boolean tryReserve() {
+    return places.tryAcquire();
+  }
+
+  public boolean reserve(long waitNanos) throws InterruptedException {
+    return places.tryAcquire(waitNanos, TimeUnit.NANOSECONDS);
+  }
+
+  public void release() {
+    places.release();
+  }
+
+  /** Queues a hook in the place that was reserved for it. */
+  public void submit(Task task) {
+    tally.begin();
+    queue.add(task);
+    if (lanes.isStopped()) {
+      dropWaiting();
+    } else {
+      wake();
+    }
+  }
+
+  /** Returns how many hooks are waiting or running. */
+  public long pending() {
+    return tally.open();
+  }
+
+  /** Tells whether more than half of the places are taken. */
+  public boolean isBacklogged() {
+    return places.availablePermits() < capacity / 2;
+  }
+
+  boolean hasWorkers() {
+    return workers.get() > 0;
+  }
+
+  void wakeIfWaiting() {
+    if (!queue.isEmpty()) {
+      wake();
+    }
+  }
+
+  private void wake() {
+    for (int count; searching.get() == 0 && (count = workers.get()) < concurrency; ) {
+      if (workers.compareAndSet(count, count + 1)) {
+        searching.incrementAndGet();
+        if (!lanes.start(this)) {
+          retire();
+        }
+        return;
+      }
+    }
+  }
+
+  /** The life of one worker, which starts out searching. */
+  void work() {
+    try {
+      for (int naps = 0, done = 0; naps <= NAPS && done < TURN && !lanes.isStopped(); ) {
+        Task task = queue.poll();
+        if (task != null) {
+          run(task);
+          done++;
+          naps = 0;
+        } else if (naps++ < NAPS) {
+          LockSupport.parkNanos(NAP_NANOS);
+        }
+      }
+    } finally {
+      retire();
+      if (!lanes.isStopped()) {
+        wakeIfWaiting();
+      }
+    }
+  }
+
+  private void run(Task task) {
+    release();
+    if (searching.decrementAndGet() == 0) {
+      wakeIfWaiting();
+    }
+    try {
+      task.run();
+    } finally {
+      Thread.interrupted(); // One hook's interrupt is not the next one's.
+      searching.incrementAndGet();
+      tally.end();
+    }
+  }
+
+  private void retire() {
+    workers.decrementAndGet();
+    searching.decrementAndGet();
+  }
+
+  void dropWaiting() {
+    for (Task task; (task = queue.poll()) != null; ) {
+      release();
+      task.drop();
+      tally.end();
+    }
+  }
+}
