@@ -1,0 +1,46 @@
+package io.github.handrail.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+
+/** Takes a connection out of service, which JDBC has no one call for. */
+final class Eviction {
+  private static final String HIKARI = "com.zaxxer.hikari.HikariDataSource";
+
+  private Eviction() {}
+
+  /** Tries every step, adding their errors to {@code reason}. */
+  static void discard(DataSource pool, Connection pooled, Throwable reason) {
+    // First, because a pool that resets a live connection may commit it; closing one never does.
+    attempt(() -> pooled.unwrap(Connection.class).abort(Runnable::run), reason);
+    attempt(() -> pooled.unwrap(Connection.class).close(), reason);
+    attempt(() -> evictFromHikari(pool, pooled), reason);
+    attempt(pooled::close, reason);
+  }
+
+  /** Left alone, HikariCP would lend the dead connection out again. */
+  private static void evictFromHikari(DataSource pool, Connection pooled) throws SQLException {
+    try {
+      Class<?> hikari = Class.forName(HIKARI, false, pool.getClass().getClassLoader());
+      if (pool.isWrapperFor(hikari)) {
+        hikari.getMethod("evictConnection", Connection.class).invoke(pool.unwrap(hikari), pooled);
+      }
+    } catch (ClassNotFoundException anotherPool) {
+      // It is left to notice the closed connection by itself.
+    } catch (ReflectiveOperationException e) {
+      throw new SQLException(e);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static void attempt(Sql.Action step, Throwable reason) {
+    try {
+      step.run();
+    } catch (Throwable e) {
+      if (e != reason) {
+        reason.addSuppressed(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,293 @@
+package io.github.handrail.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything known about one use of a connection. The guarded JDBC objects report to it.
+ *
+ * <p>Drivers do not reliably say that a transaction is lost: PostgreSQL's {@code commit()} returns
+ * normally after a swallowed error, and MariaDB carries on in a new transaction after a deadlock.
+ * But each such loss is first announced by an exception, so the guard remembers the first one, and
+ * refuses further statements and the commit until a rollback to a savepoint undoes it.
+ */
+public final class Guard {
+  final Connection raw;
+  final Dialect dialect;
+  final boolean transactional;
+  private final Database database;
+  private final @Nullable Lease lease;
+  private final GuardedConnection connection;
+  private Supervisor supervisor;
+  private @Nullable Thread owner = Thread.currentThread();
+  private @Nullable GuardedStatement newestStatement;
+  private @Nullable Savepoints savepoints;
+  private @Nullable Watch watch;
+  // Volatile because a refused thread sets it too.
+  private volatile @Nullable Throwable failure;
+  private @Nullable Throwable fatal;
+  private boolean sawEverything;
+
+  /**
+   * Starts guarding for the current thread.
+   *
+   * @param lease null if another transaction owner borrowed the connection and uses it too
+   */
+  public Guard(
+      Database database,
+      Connection raw,
+      @Nullable Lease lease,
+      boolean transactional,
+      Supervisor supervisor)
+      throws SQLException {
+    this.database = database;
+    this.raw = raw;
+    this.dialect = database.dialect(raw);
+    this.lease = lease;
+    this.transactional = transactional;
+    this.supervisor = supervisor;
+    this.sawEverything = lease != null;
+    this.connection = new GuardedConnection(this, raw);
+  }
+
+  public Connection raw() {
+    return raw;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  /** Hands the connection to a nested call, or back. Returns who had it. */
+  public Supervisor superviseBy(Supervisor next) {
+    Supervisor previous = supervisor;
+    supervisor = next;
+    return previous;
+  }
+
+  Supervisor supervisor() {
+    return supervisor;
+  }
+
+  public Savepoints savepoints() {
+    if (savepoints == null) {
+      savepoints = new Savepoints(this);
+    }
+    return savepoints;
+  }
+
+  /** Returns the first failure that no savepoint has undone. */
+  public @Nullable Throwable failure() {
+    return failure;
+  }
+
+  /** Returns the failure that took the whole transaction with it, if one did. */
+  public @Nullable Throwable fatal() {
+    return fatal;
+  }
+
+  /** Records the loss of the whole transaction. */
+  public void doom(Throwable reason) {
+    fatal = fatal != null ? fatal : reason;
+    remember(reason);
+  }
+
+  /** Throws unless a commit would commit everything that was done. */
+  public void verify() throws SQLException {
+    closeStatements();
+    checkWhole();
+    if (!sawEverything && dialect == Dialect.POSTGRESQL) {
+      Sql.execute(raw, "select 1"); // Fails in an aborted transaction.
+    }
+  }
+
+  /** Refuses all further use. */
+  public void end() {
+    owner = null;
+    closeStatements();
+    if (watch != null) {
+      watch.close();
+    }
+  }
+
+  void checkAccess() throws SQLException {
+    if (!isAccessible()) {
+      throw refuse(GuardException.inaccessible());
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  boolean isAccessible() {
+    return owner == Thread.currentThread();
+  }
+
+  boolean hasEnded() {
+    return owner == null;
+  }
+
+  public void checkWhole() throws SQLException {
+    Throwable first = failure;
+    if (first != null) {
+      throw GuardException.doomed(first);
+    }
+  }
+
+  /** Remembers a refusal, because some libraries swallow the exception. */
+  GuardException refuse(GuardException refusal) {
+    remember(refusal);
+    return refusal;
+  }
+
+  GuardException forbid(String message) {
+    return refuse(GuardException.misuse(message));
+  }
+
+  SqlText inspect(String sql) throws SQLException {
+    checkAccess();
+    return permit(SqlText.of(sql, dialect));
+  }
+
+  SqlText permit(SqlText text) throws SQLException {
+    SqlText.Effect effect = text.effect();
+    if (effect == SqlText.Effect.CONTROL) {
+      throw forbid(
+          "SQL that begins or ends a transaction, or changes its mode, is refused on"
+              + " ctx.connection(). A handler's result commits or rolls back.");
+    } else if (!transactional) {
+      return text;
+    } else if (effect == SqlText.Effect.IMPLICIT_COMMIT) {
+      throw forbid(
+          "This database commits the open transaction when it runs such a statement (DDL, for"
+              + " one). Run it in a migration or a non-transactional handler.");
+    } else if (effect == SqlText.Effect.UNTRACKABLE) {
+      throw forbid("Send a savepoint command on its own, not in a batch or a script.");
+    } else if (effect == SqlText.Effect.WRITE && supervisor.isReadOnly()) {
+      throw forbid("A query cannot write. Make the handler a mutation.");
+    }
+    return text;
+  }
+
+  void beforeRun(@Nullable Statement statement, SqlText text) throws SQLException {
+    checkAccess();
+    if (transactional) {
+      // A rollback to a savepoint is the one way out of a failure.
+      if (text.effect() != SqlText.Effect.ROLLBACK_TO) {
+        checkWhole();
+      }
+      if (!text.savepoint().isEmpty()) {
+        savepoints().check(text);
+      }
+    } else {
+      checkNotLent();
+    }
+    if (supervisor.isStopped()) {
+      throw refuse(GuardException.stopped());
+    }
+    if (statement != null && supervisor.isStoppable()) {
+      if (watch == null) {
+        watch = database.watchdog.open();
+      }
+      watch.arm(statement, supervisor::isStopped);
+    }
+  }
+
+  /** Its statements would otherwise run, unseen, in the transaction of the handler that has it. */
+  void checkNotLent() throws SQLException {
+    if (lease != null && lease.isLent()) {
+      throw forbid(
+          "This connection is lent to the handler that is being called. Use that handler's"
+              + " ctx.connection().");
+    }
+  }
+
+  void afterRun(SqlText succeeded) {
+    if (watch != null) {
+      watch.disarm();
+    }
+    if (transactional && !succeeded.savepoint().isEmpty()) {
+      savepoints().record(succeeded);
+    }
+  }
+
+  /** A statement failed. */
+  void fail(Throwable e) {
+    // Libraries try for optional features and fall back; nothing reached the database.
+    if (!(e instanceof SQLFeatureNotSupportedException)) {
+      notice(e);
+      remember(e);
+    }
+  }
+
+  /** Some call threw. A getter's error harms nothing, unless the driver asked the server. */
+  void notice(Throwable e) {
+    sawEverything = false;
+    SqlFault fault = SqlFault.in(e);
+    if (transactional && (fault == SqlFault.CONFLICT || fault == SqlFault.UNAVAILABLE)) {
+      doom(e);
+    }
+  }
+
+  private void remember(Throwable e) {
+    if (transactional && failure == null) {
+      failure = e;
+    }
+  }
+
+  void forgetFailure() {
+    failure = null;
+  }
+
+  /** Notes that the handler got an object through which it can reach the server unseen. */
+  <T extends @Nullable Object> T unguarded(T driverObject) {
+    sawEverything = false;
+    return driverObject;
+  }
+
+  void undoAtClose(Sql.Action action) {
+    if (lease != null) {
+      lease.undoAtClose(action);
+    }
+  }
+
+  <T extends GuardedStatement> T track(T statement, SqlText text) {
+    statement.prepared = text;
+    return track(statement);
+  }
+
+  /** Links it into the list of open statements, which costs no allocation. */
+  <T extends GuardedStatement> T track(T statement) {
+    statement.older = newestStatement;
+    if (newestStatement != null) {
+      newestStatement.newer = statement;
+    }
+    newestStatement = statement;
+    return statement;
+  }
+
+  void untrack(GuardedStatement statement) {
+    if (statement.newer == null) {
+      newestStatement = statement.older;
+    } else {
+      statement.newer.older = statement.older;
+    }
+    if (statement.older != null) {
+      statement.older.newer = statement.newer;
+    }
+    statement.older = null;
+    statement.newer = null;
+  }
+
+  /** An open cursor would block SQLite's commit, and may hold an error not yet read. */
+  private void closeStatements() {
+    while (newestStatement != null) {
+      try {
+        newestStatement.release();
+      } catch (Throwable e) {
+        fail(e);
+      }
+    }
+  }
+}
