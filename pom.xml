@@ -472,6 +472,8 @@
         </dependency>
       </dependencies>
       <build>
+        <!-- JMH generates classes named *_jmhTest, which a later build would take for tests. -->
+        <directory>${project.basedir}/target/jmh</directory>
         <plugins>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>

@@ -1,0 +1,70 @@
+package io.github.handrail;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * The seam for another transaction owner, such as Spring. The connection guard, savepoints and the
+ * mapping of failures stay with Handrail.
+ */
+@FunctionalInterface
+public interface Transactions {
+  /**
+   * Begins a new transaction on the calling thread.
+   *
+   * @throws MisuseException to refuse, with a message that the caller will see
+   */
+  Handle begin(Definition definition) throws SQLException;
+
+  /**
+   * What an outermost call asks of its transaction.
+   *
+   * @param handler the handler's name
+   * @param readOnly whether this is a query, which is never committed
+   * @param isolation a {@link Connection} constant, or empty for the connection's default
+   * @param timeout the time left, or empty for no limit
+   */
+  record Definition(
+      String handler, boolean readOnly, OptionalInt isolation, Optional<Duration> timeout) {}
+
+  /**
+   * One transaction, used on one thread. It gets {@code flush} and {@code commit}, or {@code
+   * rollback}, and then always {@code close}. A failed flush or commit is followed by a rollback.
+   */
+  interface Handle {
+    /** Returns the transaction's connection. Called once, right after it begins. */
+    Connection connection() throws SQLException;
+
+    /**
+     * Offers the guarded form of {@link #connection()}. Statements that the owner routes through it
+     * get the guard's checks, the timeout and cancellation. It stops working after the flush.
+     */
+    default void share(Connection guarded) {}
+
+    /**
+     * Tells whether a rollback to a savepoint undoes all the work done since. If not, as with a
+     * persistence context, a nested failure fails the outermost call.
+     */
+    default boolean supportsSavepoints() {
+      return true;
+    }
+
+    /** Sends any delayed writes, and throws if the owner knows that it cannot commit. */
+    default void flush() throws SQLException {}
+
+    /**
+     * Commits. A throw means that the outcome is unknown, unless its cause chain has a constraint
+     * error, a serialization error, or SQLSTATE 40000 to say that the transaction was rolled back.
+     */
+    void commit() throws SQLException;
+
+    /** Rolls back. If that fails, the owner must see that the work is never committed. */
+    void rollback() throws SQLException;
+
+    /** Releases the connection. A throw is logged and changes no result. */
+    void close() throws SQLException;
+  }
+}
