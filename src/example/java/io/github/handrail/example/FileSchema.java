@@ -20,8 +20,7 @@ public final class FileSchema {
         failed_at timestamp with time zone,  -- when deleting the blob last failed
         purged_at timestamp with time zone   -- the blob has gone
       );
-      create index if not exists files_by_owner on files (owner, id);
-      create table if not exists file_store as select gen_random_uuid() as id
+      create index if not exists files_by_owner on files (owner, id)
       """;
 
   // Holds only the sweep's backlog, however large the table grows. H2 has no partial indexes.
@@ -35,10 +34,12 @@ public final class FileSchema {
 
   /** Creates whatever is missing. Like any migration, it should run in one JVM at a time. */
   public static void create(DataSource database) throws SQLException {
+    String id = "cast('" + UUID.randomUUID() + "' as uuid) as id";
     try (Connection connection = database.getConnection();
         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(true);
       statement.execute(TABLES);
+      statement.execute("create table if not exists file_store as select " + id);
       if (connection.getMetaData().getDatabaseProductName().equals("PostgreSQL")) {
         statement.execute(BACKLOG_INDEX);
       }
