@@ -30,6 +30,7 @@ public final class Faults {
 
   private final Queue<Rule> rules = new ConcurrentLinkedQueue<>();
   private final Queue<Step> steps = new ConcurrentLinkedQueue<>();
+  private volatile Connection lastConnection;
 
   /** Matches a method by its full name, such as {@code Connection.rollback}. */
   public static Predicate<Step> method(String name) {
@@ -86,6 +87,11 @@ public final class Faults {
     return List.copyOf(steps);
   }
 
+  /** The real connection that was handed out last. Calls on it are not recorded. */
+  public Connection lastConnection() {
+    return lastConnection;
+  }
+
   /** Forgets the recorded steps and the actions that have not run. */
   public void reset() {
     rules.clear();
@@ -106,6 +112,9 @@ public final class Faults {
           steps.add(step);
           apply(false, step);
           Object result = call(real, method, args);
+          if (real instanceof DataSource && result instanceof Connection connection) {
+            lastConnection = connection;
+          }
           apply(true, step);
           Class<?> returned = method.getReturnType();
           if (Statement.class.isAssignableFrom(returned)) {

@@ -1,0 +1,8 @@
+package io.github.handrail.contract;
+
+class H2NoAutoCommitContractTest extends H2ContractTest {
+  @Override
+  protected boolean poolAutoCommit() {
+    return false;
+  }
+}

@@ -1,0 +1,8 @@
+package io.github.handrail.contract;
+
+class MariaDbNoAutoCommitContractTest extends MariaDbContractTest {
+  @Override
+  protected boolean poolAutoCommit() {
+    return false;
+  }
+}

@@ -1,0 +1,159 @@
+package io.github.handrail.contract;
+
+import static io.github.handrail.contract.Rig.DUPLICATE;
+import static io.github.handrail.contract.Rig.assertSuccess;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Named.named;
+
+import io.github.handrail.HandlerContext;
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.Result;
+import io.github.handrail.Status;
+import io.github.handrail.contract.Rig.Op;
+import io.github.handrail.contract.Rig.Work;
+import io.github.handrail.support.Sql;
+import io.github.handrail.support.TestDatabase;
+import java.io.StringReader;
+import java.sql.Blob;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.postgresql.PGConnection;
+
+/** PostgreSQL turns the commit of an aborted transaction into a silent rollback. */
+public interface PostgresContract {
+  @Test
+  default void reportsWriteSkewFoundAtCommitAsAConflict(Rig rig) {
+    String read = "select sum(balance) from accounts";
+    var executed = new AtomicBoolean();
+    Op op =
+        rig.register(
+            rig.draft(
+                    ctx -> {
+                      try (Connection rival = TestDatabase.driver(rig.db.url()).getConnection()) {
+                        rival.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+                        rival.setAutoCommit(false);
+                        Sql.longs(rival, read);
+                        rig.query(ctx, read);
+                        Sql.update(rival, Dialect.credit(2));
+                        rig.update(ctx, Dialect.credit(1));
+                        rival.commit();
+                      }
+                      executed.set(true);
+                    })
+                .options(
+                    HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE)));
+
+    rig.assertRolledBack(op.call(1), "TRANSACTION_CONFLICT");
+    assertThat(executed).isTrue();
+  }
+
+  @Test
+  default void namesAnExclusionConstraint(Rig rig) {
+    Result<Void> result =
+        rig.call(
+            ctx -> {
+              rig.update(
+                  ctx,
+                  "create table slots (span int4range, constraint no_overlap exclude using gist (span with &&))");
+              rig.update(ctx, "insert into slots values ('[1,5)'), ('[3,7)')");
+            });
+
+    assertThat(rig.assertRolledBack(result, "UNIQUE_VIOLATION").constraint())
+        .contains("no_overlap");
+  }
+
+  /** Errors on the server that no executed statement reports. */
+  static Stream<Named<Work>> hiddenErrors() {
+    return Stream.of(
+        named("COPY", ctx -> copy(ctx, 1)),
+        named(
+            "describing a statement",
+            ctx -> ctx.connection().prepareStatement("select * from missing").getMetaData()),
+        named(
+            "describing parameters",
+            ctx ->
+                ctx.connection().prepareStatement("select ? from missing").getParameterMetaData()),
+        named("a missing cursor", ctx -> row(ctx, "select 'missing'::refcursor").getObject(1)),
+        named("a missing large object", ctx -> row(ctx, "select 1::oid").getBlob(1).length()),
+        named(
+            "a large object by class",
+            ctx -> row(ctx, "select 1::oid").getObject(1, Blob.class).length()),
+        named(
+            "a statement behind an array",
+            ctx ->
+                row(ctx, "select array[1]")
+                    .getArray(1)
+                    .getResultSet()
+                    .getStatement()
+                    .execute(DUPLICATE)),
+        named(
+            "a released savepoint",
+            ctx -> {
+              Savepoint first = ctx.connection().setSavepoint();
+              Savepoint second = ctx.connection().setSavepoint();
+              ctx.connection().releaseSavepoint(first);
+              ctx.connection().releaseSavepoint(second);
+            }));
+  }
+
+  private static void copy(HandlerContext ctx, int id) throws Exception {
+    ctx.connection()
+        .unwrap(PGConnection.class)
+        .getCopyAPI()
+        .copyIn("copy items from stdin", new StringReader(id + "\n"));
+  }
+
+  private static ResultSet row(HandlerContext ctx, String sql) throws SQLException {
+    ResultSet rows = ctx.connection().createStatement().executeQuery(sql);
+    rows.next();
+    return rows;
+  }
+
+  @ParameterizedTest
+  @MethodSource("hiddenErrors")
+  default void neverReportsAnAbortedTransactionAsCommitted(Work hidden, Rig rig) {
+    Result<Void> result = rig.call(ctx -> assertThatThrownBy(() -> hidden.run(ctx)));
+
+    assertThat(result.status()).isNotEqualTo(Status.OUTCOME_UNKNOWN);
+    rig.assertAllOrNothing(result, 1);
+  }
+
+  @Test
+  default void commitsWorkDoneThroughTheDriversOwnApi(Rig rig) {
+    Result<Void> result = rig.call(ctx -> copy(ctx, 2));
+
+    assertSuccess(result);
+    assertThat(rig.rows()).containsExactly(1, 2);
+  }
+
+  @Test
+  default void allowsBlocksAndFunctionBodies(Rig rig) {
+    Result<Void> result =
+        rig.call(
+            ctx -> {
+              rig.update(ctx, "do $$ begin perform 1; end; $$");
+              rig.update(
+                  ctx,
+                  "create function one() returns int as $f$ begin return 1; end $f$ language plpgsql");
+              rig.update(ctx, "set local statement_timeout = 60000; drop function one");
+            });
+
+    rig.assertCommitted(result, 1);
+  }
+
+  @Test
+  default void reportsATerminatedSessionAsUnavailable(Rig rig) {
+    rig.assertUnavailable(
+        rig.call(ctx -> rig.query(ctx, "select 1 where pg_terminate_backend(pg_backend_pid())")),
+        "DB_UNAVAILABLE");
+  }
+}

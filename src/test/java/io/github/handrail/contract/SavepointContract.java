@@ -1,0 +1,217 @@
+package io.github.handrail.contract;
+
+import static io.github.handrail.contract.Rig.DUPLICATE;
+import static io.github.handrail.contract.Rig.assertMisuse;
+import static io.github.handrail.contract.Rig.swallow;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.handrail.HandlerContext;
+import io.github.handrail.Result;
+import io.github.handrail.contract.Rig.Op;
+import io.github.handrail.contract.Rig.Work;
+import io.github.handrail.support.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.ThrowingConsumer;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A handler's own savepoints undo failed statements and nested hooks, by API and as SQL. */
+public interface SavepointContract {
+  /** The two ways to work with a savepoint. */
+  enum Way {
+    API,
+    SQL;
+
+    Mark set(HandlerContext ctx, String name) throws SQLException {
+      Connection connection = ctx.connection();
+      if (this == API) {
+        Savepoint savepoint = connection.setSavepoint(name);
+        return new Mark(
+            c -> connection.rollback(savepoint), c -> connection.releaseSavepoint(savepoint));
+      }
+      Sql.update(connection, "savepoint " + name);
+      return new Mark(
+          c ->
+              Sql.update(
+                  connection, "/* undo */ ROLLBACK TO SAVEPOINT " + name.toUpperCase(Locale.ROOT)),
+          c -> Sql.update(connection, "release savepoint " + name));
+    }
+  }
+
+  /** A savepoint that has been set. */
+  record Mark(Work rollback, Work release) {}
+
+  @ParameterizedTest
+  @EnumSource
+  default void commitsAfterASavepointUndoesAFailedStatement(Way way, Rig rig) {
+    Result<Void> result =
+        rig.call(
+            ctx -> {
+              Mark mark = way.set(ctx, "a");
+              rig.insert(ctx, 2);
+              swallow(() -> rig.update(ctx, DUPLICATE));
+              mark.rollback().run(ctx);
+              assertThat(rig.query(ctx, "select id from items")).containsExactly(1L);
+            });
+
+    rig.assertCommitted(result, 1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  default void staysDoomedWhenTheSavepointCameAfterTheFailure(Way way, Rig rig) {
+    Result<Void> result =
+        rig.call(
+            ctx -> {
+              swallow(() -> rig.update(ctx, DUPLICATE));
+              swallow(() -> way.set(ctx, "late").rollback().run(ctx));
+            });
+
+    rig.assertRolledBack(result, "UNIQUE_VIOLATION");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  default void dropsTheHooksOfNestedCallsThatASavepointUndid(Way way, Rig rig) {
+    Op inner = rig.mutation();
+
+    Result<Void> result =
+        rig.call(
+            ctx -> {
+              inner.call(2).orElseThrow();
+              Mark first = way.set(ctx, "a");
+              inner.call(3).orElseThrow();
+              way.set(ctx, "b");
+              inner.call(4).orElseThrow();
+              first.rollback().run(ctx);
+              inner.call(5).orElseThrow();
+              first.rollback().run(ctx);
+              inner.call(6).orElseThrow();
+            });
+
+    rig.assertCommitted(result, 1, 2, 6);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  default void keepsTheHooksUnderAReleasedSavepoint(Way way, Rig rig) {
+    Op inner = rig.mutation();
+
+    Result<Void> result =
+        rig.call(
+            ctx -> {
+              Mark mark = way.set(ctx, "a");
+              inner.call(2).orElseThrow();
+              mark.release().run(ctx);
+            });
+
+    rig.assertCommitted(result, 1, 2);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  default void commitsNothingWhenTheFirstSavepointIsReleased(Way way, Rig rig) {
+    Op op =
+        rig.register(
+            rig.bare(
+                (id, ctx) -> {
+                  Mark mark = way.set(ctx, "a");
+                  rig.insert(ctx, id);
+                  mark.release().run(ctx);
+                  return Result.conflict();
+                }));
+
+    rig.assertRolledBack(op.call(1), "CONFLICT");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  default void refusesANestedCallThatRollsBackToItsCallersSavepoint(Way way, Rig rig) {
+    Op sibling = rig.mutation();
+
+    Result<Void> result =
+        rig.call(
+            ctx -> {
+              Mark callers = way.set(ctx, "a");
+              sibling.call(2).orElseThrow();
+              assertMisuse(rig.mutation(callers.rollback()).call(3), "savepoint");
+            });
+
+    rig.assertAllOrNothing(result, 1, 2);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  default void keepsRowsAndHooksInStepWhenANestedCallReusesASavepointName(Way way, Rig rig) {
+    Op sibling = rig.mutation();
+    Op reuser = rig.mutation(ctx -> way.set(ctx, "a"));
+
+    rig.call(
+        ctx -> {
+          Mark mine = way.set(ctx, "a");
+          sibling.call(2).orElseThrow();
+          reuser.call(3);
+          mine.rollback().run(ctx);
+        });
+
+    assertThat(rig.hooks()).isEqualTo(rig.rows());
+  }
+
+  @Test
+  default void keepsRowsAndHooksInStepHoweverASavepointIsSpelled(Rig rig) {
+    Op inner = rig.mutation();
+    List<String> spellings = List.of("a", "A", "\"a\"", "\"A\"", "`a`", "'a'", "[a]");
+
+    for (String second : spellings) {
+      for (String target : spellings) {
+        rig.call(
+            ctx -> {
+              rig.update(ctx, "savepoint a");
+              inner.call(2).orElseThrow();
+              rig.update(ctx, "savepoint " + second);
+              inner.call(3).orElseThrow();
+              rig.update(ctx, "rollback to savepoint " + target);
+            });
+
+        assertThat(rig.hooks())
+            .as("set a and %s, then undo %s", second, target)
+            .isEqualTo(rig.rows());
+        rig.clear();
+      }
+    }
+  }
+
+  @Test
+  default void keepsRowsAndHooksInStepWhenASavepointIsUndoneAmongOtherStatements(Rig rig) {
+    Op inner = rig.mutation();
+    String undo = "rollback to savepoint a";
+    List<ThrowingConsumer<Statement>> undos =
+        List.of(
+            statement -> statement.execute("delete from people; " + undo),
+            statement -> statement.execute(undo + "; delete from people"),
+            statement -> statement.execute("savepoint b; " + undo),
+            statement -> statement.addBatch(undo),
+            statement -> {
+              statement.addBatch(undo);
+              statement.executeBatch();
+            });
+
+    for (var attempt : undos) {
+      rig.call(
+          ctx -> {
+            rig.update(ctx, "savepoint a");
+            inner.call(2).orElseThrow();
+            swallow(() -> attempt.accept(ctx.connection().createStatement()));
+          });
+
+      assertThat(rig.hooks()).as("attempt %d", undos.indexOf(attempt)).isEqualTo(rig.rows());
+      rig.clear();
+    }
+  }
+}

@@ -1,0 +1,220 @@
+package io.github.handrail.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.handrail.CallOptions;
+import io.github.handrail.Cancellation;
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.Result;
+import io.github.handrail.contract.Rig.Op;
+import io.github.handrail.support.Database;
+import io.github.handrail.support.Faults;
+import io.github.handrail.support.Relay;
+import io.github.handrail.support.Relay.Mishap;
+import io.github.handrail.support.Relay.Trap;
+import io.github.handrail.support.Signal;
+import io.github.handrail.support.Sql;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
+
+/** What the network can do to a call, on PostgreSQL and MariaDB. */
+public interface ServerContract {
+  @Test
+  default void reportsACutBeforeTheLastStatementAsUnavailable(Rig rig) {
+    rig.usePoolOfOne();
+    Relay relay = rig.useRelay();
+    Op inner =
+        rig.mutation(
+            ctx -> {
+              relay.cutAll();
+              rig.insert(ctx, 3);
+            });
+
+    rig.assertUnavailable(inner.call(1), "DB_UNAVAILABLE");
+    rig.assertUnavailable(rig.call(ctx -> inner.call(2)), "DB_UNAVAILABLE");
+    rig.assertCommitted(rig.mutation().call(4), 4);
+  }
+
+  @Test
+  default void reportsAServerThatIsDownAsUnavailable(Rig rig) {
+    rig.configurePool(config -> config.setConnectionTimeout(250));
+    Relay relay = rig.useRelay();
+    Op op = rig.mutation();
+    relay.close();
+
+    rig.assertUnavailable(op.call(1), "DB_UNAVAILABLE");
+  }
+
+  /** No driver tells this apart from a lost reply. */
+  @Test
+  default void reportsACutThatOnlyTheCommitNoticesAsUnknown(Rig rig) {
+    Relay relay = rig.useRelay();
+
+    rig.assertUnknown(rig.call(ctx -> relay.cutAll()));
+  }
+
+  @Test
+  default void reportsALostCommitRequestAsUnknown(Rig rig) {
+    Relay relay = rig.useRelay();
+
+    rig.assertUnknown(rig.call(ctx -> relay.atNextCommit(Mishap.DROP_REQUEST)));
+    rig.assertCommitted(rig.mutation().call(1), 1);
+  }
+
+  @Test
+  default void reportsALostCommitReplyAsUnknown(Rig rig) {
+    Relay relay = rig.useRelay();
+
+    rig.assertUnknown(rig.call(ctx -> relay.atNextCommit(Mishap.DROP_REPLY)), 1);
+  }
+
+  @Test
+  default void reportsACommitThatLandsAfterTheCallAsUnknown(Rig rig) {
+    Relay relay = rig.useRelay();
+    var trap = new AtomicReference<Trap>();
+
+    Result<Void> result = rig.call(ctx -> trap.set(relay.atNextCommit(Mishap.DELIVER_LATE)));
+
+    rig.assertUnknown(result);
+    trap.get().release();
+    trap.get().answered().await();
+    rig.assertUnknown(result, 1);
+  }
+
+  @Test
+  default void succeedsWhenTheCutComesAfterTheCommit(Rig rig) {
+    Relay relay = rig.useRelay();
+    Faults jdbc = rig.faultsAbovePool();
+    Op op =
+        rig.register(
+            rig.draft(ctx -> jdbc.after(Faults.commit(), relay::cutAll))
+                .options(
+                    HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE)));
+
+    rig.assertCommitted(op.call(1), 1);
+    assertThat(jdbc.isSpent()).isTrue();
+  }
+
+  @Test
+  default void keepsTheHandlersFailureWhenTheCutComesBeforeTheRollback(Rig rig) {
+    Relay relay = rig.useRelay();
+    Op op =
+        rig.register(
+            rig.draft(
+                (id, ctx) -> {
+                  relay.cutAll();
+                  return Result.notFound();
+                }));
+
+    rig.assertRolledBack(op.call(1), "NOT_FOUND");
+  }
+
+  @Test
+  default void waitsForACommitInFlightDespiteCancelAndInterrupt(Rig rig) throws Exception {
+    Relay relay = rig.useRelay();
+    Op op = rig.mutation();
+    var cancellation = Cancellation.create();
+    Trap trap = relay.atNextCommit(Mishap.STALL);
+    var call =
+        Background.start(() -> op.call(1, CallOptions.defaults().withCancellation(cancellation)));
+
+    trap.sprung().await();
+    cancellation.cancel();
+    call.interrupt();
+    trap.release();
+
+    rig.assertCommitted(call.join(), 1);
+  }
+
+  /** An interrupt closes a virtual thread's socket, and the server commits all the same. */
+  @Test
+  @EnabledForJreRange(min = JRE.JAVA_21)
+  default void reportsACommitThatInterruptingAVirtualThreadCutOffAsUnknown(Rig rig)
+      throws Exception {
+    Relay relay = rig.useRelay();
+    Op op = rig.mutation();
+    Trap trap = relay.atNextCommit(Mishap.STALL);
+    var call = Background.startVirtual(() -> op.call(1));
+
+    trap.sprung().await();
+    call.interrupt();
+    Result<Void> result = call.join();
+    trap.release();
+    trap.answered().await();
+
+    rig.assertUnknown(result, 1);
+  }
+
+  @Test
+  @EnabledForJreRange(min = JRE.JAVA_21)
+  default void reportsAStatementThatInterruptingAVirtualThreadCutOffAsCanceled(Rig rig)
+      throws Exception {
+    Faults jdbc = rig.faultsAbovePool();
+    Op op = rig.mutation(ctx -> rig.update(ctx, Dialect.credit(1)));
+    jdbc.before(Faults.sql("update"), () -> Thread.currentThread().interrupt());
+
+    try (Connection rival = Dialect.lockAccount(rig)) {
+      rig.assertRolledBack(Background.startVirtual(() -> op.call(1)).join(), "CANCELED");
+      rival.rollback();
+    }
+  }
+
+  @Test
+  default void breaksALockWaitAtTheDeadline(Rig rig) throws Exception {
+    Dialect.setLockTimeout(rig, 600_000);
+    Op op = rig.mutation(ctx -> rig.update(ctx, Dialect.credit(1)));
+    CallOptions brief = CallOptions.defaults().withTimeout(Duration.ofMillis(200));
+
+    try (Connection rival = Dialect.lockAccount(rig)) {
+      rig.assertUnavailable(Background.start(() -> op.call(1, brief)).join(), "DEADLINE_EXCEEDED");
+      rival.rollback();
+    }
+  }
+
+  @Test
+  default void makesNoMoreRoundTripsThanRawJdbc(Rig rig) throws Exception {
+    rig.usePoolOfOne();
+    Relay relay = rig.useRelay();
+    Op op = rig.mutation();
+    var ids = new AtomicInteger();
+    CallOptions stoppable =
+        CallOptions.defaults().withTimeout(Signal.PATIENCE).withCancellation(Cancellation.create());
+
+    long raw =
+        fewestRoundTrips(
+            relay,
+            () -> {
+              try (Connection connection = rig.pool().getConnection()) {
+                connection.setAutoCommit(false);
+                Sql.update(connection, "insert into items values (?)", ids.incrementAndGet());
+                connection.commit();
+              }
+              return null;
+            });
+
+    assertThat(raw).isEqualTo(rig.kind() == Database.MARIADB && rig.pool().isAutoCommit() ? 4 : 2);
+    for (CallOptions options : List.of(CallOptions.defaults(), stoppable)) {
+      assertThat(
+              fewestRoundTrips(relay, () -> op.call(ids.incrementAndGet(), options).orElseThrow()))
+          .isBetween(1L, raw);
+    }
+  }
+
+  /** The pool adds trips of its own to open a connection, and to check one that sat idle. */
+  private static long fewestRoundTrips(Relay relay, Callable<?> work) throws Exception {
+    long fewest = Long.MAX_VALUE;
+    for (int i = 0; i < 10; i++) {
+      long before = relay.roundTrips();
+      work.call();
+      fewest = Math.min(fewest, relay.roundTrips() - before);
+    }
+    return fewest;
+  }
+}

@@ -1,0 +1,8 @@
+package io.github.handrail.contract;
+
+class SqliteNoAutoCommitContractTest extends SqliteContractTest {
+  @Override
+  protected boolean poolAutoCommit() {
+    return false;
+  }
+}
