@@ -42,6 +42,13 @@ final class FileServer implements AutoCloseable {
   private static final Pattern QUOTED_KEY =
       Pattern.compile("\"((?:[ -~&&[^\"\\\\]]|\\\\[\"\\\\])*+)\"");
 
+  static {
+    // A client that stalls must not keep a thread.
+    System.setProperty("sun.net.httpserver.maxReqTime", "30");
+    // Closing a socket with unread input resets it, and the client would never see its 413.
+    System.setProperty("sun.net.httpserver.drainAmount", Integer.toString(64 * MAX_BODY));
+  }
+
   private final Registry registry;
   private final Supplier<String> scrape;
   private final ExecutorService threads = Executors.newFixedThreadPool(16);
@@ -142,6 +149,7 @@ final class FileServer implements AutoCloseable {
     } else {
       exchange.sendResponseHeaders(status, body.length);
       exchange.getResponseBody().write(body);
+      exchange.getResponseBody().flush();
     }
   }
 

@@ -24,7 +24,7 @@ final class TombstoneOrphan extends BaseHandler<UUID, Void> {
   protected HandlerOptions defaultOptions() {
     // A store that hangs must not hang the sweep.
     return HandlerOptions.mutation()
-        .withTimeout(Duration.ofSeconds(2))
+        .withTimeout(Duration.ofSeconds(5))
         .withCriticalThreshold(Duration.ofSeconds(10));
   }
 

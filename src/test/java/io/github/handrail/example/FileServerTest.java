@@ -123,14 +123,17 @@ class FileServerTest {
     assertThat(send(post("/ListFiles", body)).statusCode()).isEqualTo(200);
   }
 
-  @Test
-  void refusesALargerBodyWithoutWaitingForItsEnd() throws IOException {
+  @ParameterizedTest(name = "{0} MiB of 30 sent")
+  @ValueSource(ints = {2, 30})
+  void refusesALargerBodyWhetherOrNotTheClientFinishesSending(int sent) throws IOException {
     String head =
         "POST /ListFiles HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer bob\r\n"
-            + "Content-Length: 1000000000\r\n\r\n{}";
+            + "Content-Length: "
+            + (30 << 20)
+            + "\r\n\r\n";
     try (var socket = new Socket(InetAddress.getAllByName(base.getHost())[0], base.getPort())) {
       socket.setSoTimeout((int) Signal.PATIENCE.toMillis());
-      socket.getOutputStream().write((head + " ".repeat(FileServer.MAX_BODY)).getBytes(UTF_8));
+      socket.getOutputStream().write((head + " ".repeat(sent << 20)).getBytes(UTF_8));
 
       assertThat(socket.getInputStream().readNBytes(12)).asString(UTF_8).isEqualTo("HTTP/1.1 413");
     }
