@@ -7,6 +7,14 @@ module io.github.handrail {
   requires io.opentelemetry.context;
   requires org.slf4j;
   requires static org.jspecify;
+  requires static spring.beans;
+  requires static spring.boot;
+  requires static spring.boot.autoconfigure;
+  requires static spring.context;
+  requires static spring.core;
+  requires static spring.jdbc;
+  requires static spring.tx;
 
   exports io.github.handrail;
+  exports io.github.handrail.spring;
 }

@@ -1,0 +1,92 @@
+package io.github.handrail.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.handrail.MisuseException;
+import io.github.handrail.Transactions;
+import java.sql.Connection;
+import java.util.Date;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.ResourceTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * A call's part in a Spring transaction. While the handler runs, Spring's JDBC code finds the
+ * guarded connection in place of the manager's own.
+ */
+abstract class SpringHandle implements Transactions.Handle {
+  final PlatformTransactionManager manager;
+  final DataSource dataSource;
+  final TransactionStatus status;
+  final Transactions.Definition definition;
+  final ConnectionHolder original;
+  private @Nullable ConnectionHolder shared;
+
+  SpringHandle(
+      PlatformTransactionManager manager,
+      DataSource dataSource,
+      TransactionStatus status,
+      Transactions.Definition definition) {
+    this.manager = manager;
+    this.dataSource = dataSource;
+    this.status = status;
+    this.definition = definition;
+    original =
+        (ConnectionHolder)
+            requireNonNull(TransactionSynchronizationManager.getResource(dataSource));
+  }
+
+  /** Any other manager has a persistence context, whose statements bypass the guard. */
+  final boolean isPlainJdbc() {
+    return manager instanceof ResourceTransactionManager local
+        && local.getResourceFactory() instanceof DataSource;
+  }
+
+  @Override
+  public final boolean supportsSavepoints() {
+    return isPlainJdbc();
+  }
+
+  @Override
+  @SuppressWarnings("JavaUtilDate") // Spring's type.
+  public final void share(Connection guarded) {
+    var holder = new ConnectionHolder(guarded, true);
+    holder.setSynchronizedWithTransaction(true);
+    // The guard enforces the call's own timeout, and more exactly.
+    Date deadline = original.getDeadline();
+    if (deadline != null && definition.timeout().isEmpty()) {
+      holder.setTimeoutInMillis(deadline.getTime() - System.currentTimeMillis());
+    }
+    bind(holder);
+    shared = holder;
+  }
+
+  /** Gives Spring its own connection back. */
+  final void unshare() {
+    if (shared != null) {
+      shared = null;
+      bind(original);
+    }
+  }
+
+  private void bind(ConnectionHolder holder) {
+    TransactionSynchronizationManager.unbindResourceIfPossible(dataSource);
+    TransactionSynchronizationManager.bindResource(dataSource, holder);
+  }
+
+  final void checkNotRollbackOnly() {
+    if (status.isRollbackOnly()
+        || original.isRollbackOnly()
+        || (shared != null && shared.isRollbackOnly())) {
+      throw new MisuseException(
+          definition.handler()
+              + " returned a success, but its transaction is marked rollback-only: JPA or a"
+              + " @Transactional method threw, and the exception was caught. Let it propagate, or"
+              + " return a failure.");
+    }
+  }
+}
