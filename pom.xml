@@ -18,6 +18,7 @@
     <generated.guards>${project.build.directory}/generated-sources/guards</generated.guards>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
 
+    <formatter.version>1.28.0</formatter.version>
     <jackson.version>3.1.8</jackson.version>
     <micrometer.version>1.18.0</micrometer.version>
     <opentelemetry.version>1.68.0</opentelemetry.version>
@@ -243,10 +244,7 @@
             </goals>
             <configuration>
               <executable>${java.home}/bin/java</executable>
-              <arguments>
-                <argument>src/main/codegen/GuardGenerator.java</argument>
-                <argument>${generated.guards}</argument>
-              </arguments>
+              <commandlineArgs>src/main/codegen/GuardGenerator.java "${generated.guards}"</commandlineArgs>
               <sourceRoot>${generated.guards}</sourceRoot>
             </configuration>
           </execution>
@@ -385,7 +383,7 @@
                   <exclude>**/target/**</exclude>
                 </excludes>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                 </googleJavaFormat>
               </java>
             </configuration>
@@ -430,6 +428,17 @@
       </build>
     </profile>
 
+    <!-- No one release of the formatter runs on both JDK 17 and JDK 25. -->
+    <profile>
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
+
     <!-- The benchmarks and the peers that they measure; see docs/performance.md. -->
     <profile>
       <id>jmh</id>
@@ -456,6 +465,12 @@
           <groupId>org.springframework.security</groupId>
           <artifactId>spring-security-config</artifactId>
           <version>7.2.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.micrometer</groupId>
+          <artifactId>micrometer-tracing-bridge-otel</artifactId>
+          <version>1.8.0</version>
           <scope>test</scope>
         </dependency>
         <dependency>
