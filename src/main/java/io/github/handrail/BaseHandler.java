@@ -58,6 +58,12 @@ public abstract class BaseHandler<TInput extends @Nullable Object, TOutput exten
     }
   }
 
+  // Final so that a class proxy runs it too, rather than passing it to its unregistered target.
+  @Override
+  public final Result<TOutput> handle(TInput input, RequestContext request) {
+    return handle(input, request, CallOptions.defaults());
+  }
+
   /**
    * Returns the name used in meters, spans, JSON calls and the scope of idempotency keys. The
    * default is the simple class name. It is read once, at registration.

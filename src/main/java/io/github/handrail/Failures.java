@@ -100,7 +100,8 @@ final class Failures {
     for (Throwable cause : chain) {
       if (cause instanceof CancellationException
           || cause instanceof InterruptedException
-          || cause instanceof InterruptedIOException) {
+          || cause instanceof InterruptedIOException
+          || isHibernateTimeout(cause)) {
         return Row.DOWNSTREAM_TIMEOUT;
       }
       for (Class<?> type = cause.getClass(); type != null; type = type.getSuperclass()) {
@@ -113,6 +114,11 @@ final class Failures {
       }
     }
     return Row.UNHANDLED_EXCEPTION;
+  }
+
+  private static boolean isHibernateTimeout(Throwable e) {
+    return e.getClass().getName().equals("org.hibernate.TransactionException")
+        && String.valueOf(e.getMessage()).contains("timeout expired");
   }
 
   private static boolean isOwnInterrupt(List<Throwable> chain) {

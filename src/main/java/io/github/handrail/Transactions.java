@@ -1,10 +1,12 @@
 package io.github.handrail;
 
+import io.github.handrail.internal.jdbc.Eviction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
+import javax.sql.DataSource;
 
 /**
  * The seam for another transaction owner, such as Spring. The connection guard, savepoints and the
@@ -18,6 +20,15 @@ public interface Transactions {
    * @throws MisuseException to refuse, with a message that the caller will see
    */
   Handle begin(Definition definition) throws SQLException;
+
+  /**
+   * Takes a connection whose rollback failed out of service, so that nobody can commit its work. An
+   * owner calls this before anything resets the connection. It never throws: further errors are
+   * added to {@code reason} as suppressed.
+   */
+  static void discard(DataSource pool, Connection connection, Throwable reason) {
+    Eviction.discard(pool, connection, reason);
+  }
 
   /**
    * What an outermost call asks of its transaction.
@@ -61,7 +72,7 @@ public interface Transactions {
      */
     void commit() throws SQLException;
 
-    /** Rolls back. If that fails, the owner must see that the work is never committed. */
+    /** Rolls back. If that fails, the owner must {@link #discard} the connection. */
     void rollback() throws SQLException;
 
     /** Releases the connection. A throw is logged and changes no result. */

@@ -15,11 +15,15 @@ public final class Causes {
   public static List<Throwable> of(Throwable thrown) {
     List<Throwable> chain = new ArrayList<>();
     chain.add(thrown);
-    for (int i = 0; i < chain.size() && chain.size() < LIMIT; i++) {
-      add(chain, chain.get(i).getCause());
-      if (chain.get(i) instanceof SQLException sql) {
-        add(chain, sql.getNextException());
+    try {
+      for (int i = 0; i < chain.size() && chain.size() < LIMIT; i++) {
+        add(chain, chain.get(i).getCause());
+        if (chain.get(i) instanceof SQLException sql) {
+          add(chain, sql.getNextException());
+        }
       }
+    } catch (RuntimeException brokenAccessor) {
+      // What was found so far has to do: mapping a failure must not fail.
     }
     return chain;
   }

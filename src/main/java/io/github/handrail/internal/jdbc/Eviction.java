@@ -5,13 +5,13 @@ import java.sql.SQLException;
 import javax.sql.DataSource;
 
 /** Takes a connection out of service, which JDBC has no one call for. */
-final class Eviction {
+public final class Eviction {
   private static final String HIKARI = "com.zaxxer.hikari.HikariDataSource";
 
   private Eviction() {}
 
   /** Tries every step, adding their errors to {@code reason}. */
-  static void discard(DataSource pool, Connection pooled, Throwable reason) {
+  public static void discard(DataSource pool, Connection pooled, Throwable reason) {
     // First, because a pool that resets a live connection may commit it; closing one never does.
     attempt(() -> pooled.unwrap(Connection.class).abort(Runnable::run), reason);
     attempt(() -> pooled.unwrap(Connection.class).close(), reason);
