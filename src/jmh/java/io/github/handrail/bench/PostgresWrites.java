@@ -1,6 +1,7 @@
 package io.github.handrail.bench;
 
 import static io.github.handrail.bench.Contender.HANDRAIL;
+import static io.github.handrail.bench.Contender.LEAN_SPRING;
 
 import io.github.handrail.support.Database;
 import io.github.handrail.support.Relay;
@@ -30,6 +31,20 @@ final class PostgresWrites {
         Run.Entrant raw = orders.entrant(() -> insertRaw(pool));
         againstOne(run, "One insert on PostgreSQL", ours, RAW, raw, 0.97);
       }
+      underSpring(run, orders, new Rig(pool, Orders::insert));
+    }
+  }
+
+  private static void underSpring(Run run, Orders orders, Rig rig) throws Exception {
+    try (var handrail = new WithHandrail(rig, WidthBenchmark.underSpring(rig));
+        var spring = new WithLeanSpring(rig)) {
+      Map<String, Run.Entrant> both =
+          Map.of(
+              HANDRAIL, orders.entrant(() -> handrail.call(Rig.INPUT)),
+              LEAN_SPRING, orders.entrant(() -> spring.call(Rig.INPUT)));
+      var times = run.race(both, 1, 1_500, 10, 11);
+      String work = "One insert on PostgreSQL in a Spring transaction";
+      run.report().compare(work, times.get(HANDRAIL), times.get(LEAN_SPRING));
     }
   }
 

@@ -88,6 +88,8 @@ record Run(boolean smoke, Report report) {
     if (smoke) {
       options.forks(0).warmupIterations(0);
       options.measurementIterations(1).measurementTime(TimeValue.milliseconds(20));
+    } else if (subject.equals(Contender.ANNOTATED_SPRING)) {
+      options.warmupIterations(20); // It has several times as much code to compile.
     }
     var result = new Runner(options.build()).runSingle().getAggregatedResult();
     return List.copyOf(result.getIterationResults());

@@ -3,6 +3,7 @@ package io.github.handrail.bench;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import javax.sql.DataSource;
@@ -11,6 +12,7 @@ import javax.sql.DataSource;
 abstract class StubDatabase implements DataSource {
   private static final DatabaseMetaData META_DATA = Subclasses.instantiate(MetaData.class);
   private static final Savepoint SAVEPOINT = Subclasses.instantiate(Mark.class);
+  private static final Statement STATEMENT = Subclasses.instantiate(Idle.class);
   private static final Session PROTOTYPE = Subclasses.instantiate(Session.class);
 
   private final Queue<Session> sessions = new ConcurrentLinkedQueue<>();
@@ -84,6 +86,11 @@ abstract class StubDatabase implements DataSource {
     public void releaseSavepoint(Savepoint savepoint) {}
 
     @Override
+    public Statement createStatement() {
+      return STATEMENT;
+    }
+
+    @Override
     public DatabaseMetaData getMetaData() {
       return META_DATA;
     }
@@ -107,6 +114,16 @@ abstract class StubDatabase implements DataSource {
     public String getDatabaseProductName() {
       return "PostgreSQL";
     }
+  }
+
+  abstract static class Idle implements Statement {
+    @Override
+    public boolean execute(String sql) {
+      return false;
+    }
+
+    @Override
+    public void close() {}
   }
 
   abstract static class Mark implements Savepoint {}

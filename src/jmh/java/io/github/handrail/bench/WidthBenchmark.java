@@ -14,6 +14,7 @@ import io.github.handrail.Status;
 import io.github.handrail.bench.Carts.Cart;
 import io.github.handrail.bench.Carts.Checkout;
 import io.github.handrail.bench.Carts.Ending;
+import io.github.handrail.spring.SpringTransactions;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Collections;
@@ -27,6 +28,7 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Threads;
 import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -55,7 +57,7 @@ public class WidthBenchmark extends Timed {
   public void start() {
     String[] parts = subject.split(":", 2);
     String path = parts[0];
-    Registry.Builder builder = WithHandrail.builder(rig);
+    Registry.Builder builder = path.equals("spring") ? underSpring(rig) : WithHandrail.builder(rig);
     if (path.equals("replay")) {
       h2 = H2Benchmark.inMemory();
       builder.dataSource(h2).idempotency(IdempotencyOptions.defaults().withCreateTable(true));
@@ -63,6 +65,11 @@ public class WidthBenchmark extends Timed {
     registry = builder.build();
     registry.register(checkout);
     call = prepare(path, parts.length == 1 ? 1 : Integer.parseInt(parts[1]));
+  }
+
+  static Registry.Builder underSpring(Rig rig) {
+    var manager = new JdbcTransactionManager(rig.dataSource());
+    return WithHandrail.builder(rig).transactions(SpringTransactions.of(manager, rig.dataSource()));
   }
 
   private Supplier<Result<?>> prepare(String path, int size) {

@@ -33,6 +33,12 @@ final class WidthCosts {
     for (var path : paths.entrySet()) {
       run.report().compare(path.getValue(), time(run, path.getKey()), plain);
     }
+    var lean = run.jmh(CallBenchmark.class, "plain", List.of(Contender.LEAN_SPRING), 1);
+    run.report()
+        .compare(
+            "A call in a Spring transaction",
+            time(run, "spring"),
+            lean.get(Contender.LEAN_SPRING).time());
     var two = run.jmh(WidthBenchmark.class, "twoThreads", List.of("handle"), 1).get("handle");
     run.report().compare("A call on each of two threads", two.time(), plain);
   }
