@@ -1,0 +1,120 @@
+package io.github.handrail.soak;
+
+import io.github.handrail.soak.Event.Fault;
+import io.github.handrail.support.Relay.Mishap;
+import io.github.handrail.support.Relay.Trap;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** A seeded series of faults, one at a time. Each round has every kind once, in a new order. */
+final class Chaos {
+  enum Kind {
+    KILL_NODE,
+    KILL_NODE_IN_COMMIT,
+    STOP_NODE,
+    KILL_DATABASE,
+    /** A commit arrives only after its caller has given up on settling it. */
+    HOLD_COMMIT,
+    DROP_COMMIT_REQUEST,
+    DROP_COMMIT_REPLY,
+    DELIVER_COMMIT_LATE,
+    CUT_CONNECTIONS,
+    BLOBS_FAIL,
+    BLOBS_HANG
+  }
+
+  private static final EnumSet<Kind> HEAVY = EnumSet.range(Kind.KILL_NODE, Kind.HOLD_COMMIT);
+  private static final int LONGER_THAN_SETTLING_MILLIS = 6_000;
+
+  private final Cluster cluster;
+  private final Journal journal;
+  private final Random random;
+
+  private Chaos(Cluster cluster, Journal journal, long seed) {
+    this.cluster = cluster;
+    this.journal = journal;
+    this.random = new Random(seed);
+  }
+
+  /** Runs a series of heavy faults beside one of light faults, and leaves everything up. */
+  static void run(Cluster cluster, Journal journal, long seed, BooleanSupplier goOn)
+      throws IOException, InterruptedException {
+    var light = new Chaos(cluster, journal, ~seed);
+    Thread beside = Threads.spawn(() -> light.inject(EnumSet.complementOf(HEAVY), 500, goOn));
+    new Chaos(cluster, journal, seed).inject(HEAVY, 10_000, goOn);
+    beside.join();
+  }
+
+  private void inject(Set<Kind> kinds, int gapMillis, BooleanSupplier goOn)
+      throws IOException, InterruptedException {
+    List<Kind> round = new ArrayList<>(kinds);
+    long start = Threads.now();
+    for (int count = 0; ; count++) {
+      if (count % round.size() == 0) {
+        Collections.shuffle(round, random);
+      }
+      long due = start + (long) count * gapMillis + random.nextInt(gapMillis / 4, gapMillis);
+      do {
+        if (!goOn.getAsBoolean()) {
+          return;
+        }
+        Threads.pause(Math.min(due - Threads.now(), 1_000));
+      } while (Threads.now() < due);
+      var fault = new Fault(round.get(count % round.size()), random.nextInt(3_000));
+      strike(fault);
+      journal.add(fault);
+    }
+  }
+
+  private void strike(Fault fault) throws IOException, InterruptedException {
+    int node = cluster.pick(random);
+    int mortal = random.nextInt(Cluster.STEADY + 1, Cluster.NODES);
+    switch (fault.kind()) {
+      case KILL_NODE -> {
+        cluster.life(mortal).kill();
+        cluster.restart(mortal);
+      }
+      case KILL_NODE_IN_COMMIT -> {
+        Trap commit = catchCommit(mortal, Mishap.STALL);
+        cluster.life(mortal).kill();
+        commit.release();
+        cluster.restart(mortal);
+      }
+      case STOP_NODE -> {
+        cluster.life(mortal).stop();
+        cluster.restart(mortal);
+      }
+      case KILL_DATABASE -> {
+        Trap commit = catchCommit(node, Mishap.STALL);
+        Soak.crashDatabase(commit::release, fault.millis());
+      }
+      case HOLD_COMMIT -> {
+        Trap commit = catchCommit(node, Mishap.DELIVER_LATE);
+        Threads.pause(LONGER_THAN_SETTLING_MILLIS);
+        commit.release();
+      }
+      // The light faults wait for nothing that a heavy one can take away.
+      case DROP_COMMIT_REQUEST -> cluster.relay(node).atNextCommit(Mishap.DROP_REQUEST);
+      case DROP_COMMIT_REPLY -> cluster.relay(node).atNextCommit(Mishap.DROP_REPLY);
+      case DELIVER_COMMIT_LATE -> {
+        Trap commit = cluster.relay(node).atNextCommit(Mishap.DELIVER_LATE);
+        Threads.pause(150);
+        commit.release();
+      }
+      case CUT_CONNECTIONS -> cluster.relay(node).cutAll();
+      case BLOBS_FAIL, BLOBS_HANG -> cluster.life(node).tell(fault);
+    }
+  }
+
+  private Trap catchCommit(int node, Mishap mishap) {
+    Trap trap = cluster.relay(node).atNextCommit(mishap);
+    trap.sprung().await();
+    return trap;
+  }
+}

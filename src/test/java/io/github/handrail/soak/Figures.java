@@ -1,0 +1,102 @@
+package io.github.handrail.soak;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.github.handrail.soak.Event.Answer;
+import io.github.handrail.soak.Event.Attempt;
+import io.github.handrail.soak.Event.Drained;
+import io.github.handrail.soak.Event.Fault;
+import io.github.handrail.soak.Event.Swept;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What a run put to the test, and the least that it must have for a pass to mean something. */
+final class Figures {
+  record Figure(String name, long count, long least) {
+    @Override
+    public String toString() {
+      return "%9d  %s%s".formatted(count, name, count < least ? ": TOO FEW, needs " + least : "");
+    }
+  }
+
+  private final History history;
+  private final List<Figure> figures = new ArrayList<>();
+
+  Figures(History history, int seconds) {
+    this.history = history;
+    long calls = history.all(Attempt.class).count();
+    add("orders", history.orders.size(), 0);
+    add("calls", calls, 20L * seconds);
+    add("calls with no answer", calls - answers(answer -> true), 1);
+    add("first successes", answers(answer -> answer.is(Answer.OK)), 10L * seconds);
+    add("  on a node that stayed up for their hooks", answers(history::hooksAreDue), 10L * seconds);
+    add("hooks", history.hooks.size(), 10L * seconds);
+    add("replays", answers(answer -> answer.is(Answer.REPLAYED)), 1);
+    add("cancels", answers(answer -> answer.is(Answer.CANCELED)), 1);
+    long retries = history.drained.values().stream().mapToLong(Drained::conflictRetries).sum();
+    add("conflict retries", retries, 1);
+    add("lost commits, settled as committed", lostCommits(true, Answer.OK), 1);
+    add("lost commits, settled as not committed", lostCommits(true, "DB_UNAVAILABLE"), 1);
+    add("lost commits, settled as a replay", lostCommits(true, Answer.REPLAYED), 0);
+    add("lost commits, unknown despite a key", lostCommits(true, Answer.UNKNOWN), 0);
+    add("lost commits, unknown with no key", lostCommits(false, Answer.UNKNOWN), 1);
+    add("faults", history.all(Fault.class).count(), seconds / 2);
+    for (Chaos.Kind kind : Chaos.Kind.values()) {
+      add("  " + kind, history.all(Fault.class).filter(fault -> fault.kind() == kind).count(), 1);
+    }
+  }
+
+  /** Adds what only the end of a run can show. */
+  Figures with(Snapshot snapshot) {
+    List<String> deletes =
+        snapshot.files().stream()
+            .filter(file -> file.deleted() && !snapshot.blobs().contains(file.id()))
+            .map(file -> Snapshot.tombstoneStamp(file.id()))
+            .toList();
+    add("deleted files", deletes.size(), 1);
+    add("  whose hook was dropped or lost, healed by another sweep", unhooked(deletes.stream()), 0);
+    long swept = history.all(Swept.class).mapToLong(Swept::purged).sum();
+    add("blobs purged by a start-up sweep or the final one", swept, 0);
+    add("ledger entries", snapshot.ledger().size(), 0);
+    long lost = unhooked(snapshot.ledger().stream().map(Snapshot.Entry::stamp));
+    add("  whose hook went with a killed node or an unknown outcome", lost, 0);
+    history
+        .all(Answer.class)
+        .filter(answer -> !answer.succeeded())
+        .collect(groupingBy(Answer::code, TreeMap::new, counting()))
+        .forEach((code, count) -> add("answered " + code, count, 0));
+    return this;
+  }
+
+  List<Figure> all() {
+    return figures;
+  }
+
+  List<Figure> tooFew() {
+    return figures.stream().filter(figure -> figure.count() < figure.least()).toList();
+  }
+
+  private void add(String name, long count, long least) {
+    figures.add(new Figure(name, count, least));
+  }
+
+  private long answers(Predicate<Answer> which) {
+    return history.all(Answer.class).filter(which).count();
+  }
+
+  private long lostCommits(boolean keyed, String code) {
+    return answers(
+        answer ->
+            answer.commitLost()
+                && answer.is(code)
+                && history.attemptOf(answer).order().keyed() == keyed);
+  }
+
+  private long unhooked(Stream<String> stamps) {
+    return stamps.filter(stamp -> !history.hooks.containsKey(stamp)).count();
+  }
+}

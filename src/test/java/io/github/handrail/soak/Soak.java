@@ -1,0 +1,139 @@
+package io.github.handrail.soak;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.handrail.IdempotencyOptions;
+import io.github.handrail.Registry;
+import io.github.handrail.example.FileSchema;
+import io.github.handrail.example.FileStore;
+import io.github.handrail.example.FolderBlobStore;
+import io.github.handrail.soak.Checker.Violation;
+import io.github.handrail.soak.Event.Gauge;
+import io.github.handrail.soak.Event.Swept;
+import io.github.handrail.support.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import javax.sql.DataSource;
+
+/** The driver behind {@code .ci/soak}, which owns the servers. See docs/soak.md. */
+final class Soak {
+  /** A run goes on for this long at most, until every kind of fault has hit. */
+  private static final int OVERTIME_SECONDS = 180;
+
+  /** Starting, stopping and checking take seconds; longer than this, and something hangs. */
+  private static final int PATIENCE_SECONDS = 300;
+
+  private Soak() {}
+
+  /** Takes the seconds, the seed, a folder for the record and one for the blobs. */
+  public static void main(String[] args) throws Exception {
+    int seconds = Integer.parseInt(args[0]);
+    long seed = Long.parseLong(args[1]);
+    Path record = Path.of(args[2], "record.jsonl");
+    Path blobs = Path.of(args[3]);
+    var journal = new Journal(record);
+    Threads.exitOnUncaughtThrow();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(journal)));
+    Threads.spawn(
+        () -> {
+          Threads.pause(1_000L * (seconds + OVERTIME_SECONDS + PATIENCE_SECONDS));
+          throw new IllegalStateException("The run did not end");
+        });
+
+    String url = System.getenv("HANDRAIL_POSTGRES_URL");
+    createTables(TestDatabase.driver(url));
+    var cluster = new Cluster(System.getenv("HANDRAIL_PGBOUNCER_URL"), blobs, journal);
+    System.out.printf("Soaking for %d s with seed %d; the record is %s%n", seconds, seed, record);
+    long start = Threads.now();
+    var clients = new Clients(cluster, seed);
+    Chaos.run(cluster, journal, seed, goOn(journal, seconds));
+    clients.stop();
+    System.out.printf("%9d  seconds of load%n", (Threads.now() - start) / 1_000);
+    cluster.stop();
+    // After this no commit is still on its way, and what remains has been through recovery.
+    crashDatabase(() -> {}, 0);
+    Snapshot snapshot = sweepAndLook(url, new FolderBlobStore(blobs), journal);
+    System.exit(report(journal.history(), snapshot, seconds) ? 0 : 1);
+  }
+
+  private static void createTables(DataSource database) throws SQLException {
+    FileSchema.create(database);
+    try (Connection connection = database.getConnection()) {
+      Bank.createTables(connection);
+    }
+    var keys = IdempotencyOptions.defaults().withCreateTable(true);
+    Registry.builder().dataSource(database).idempotency(keys).build().close();
+  }
+
+  private static BooleanSupplier goOn(Journal journal, int seconds) {
+    long end = Threads.now() + 1_000L * seconds;
+    return () ->
+        Threads.now() < end
+            || (Threads.now() < end + 1_000L * OVERTIME_SECONDS
+                && !new Figures(journal.history(), seconds).tooFew().isEmpty());
+  }
+
+  private static Snapshot sweepAndLook(String url, FolderBlobStore blobs, Journal journal)
+      throws IOException, SQLException {
+    try (var pool = new HikariDataSource()) {
+      pool.setJdbcUrl(url);
+      pool.setMaximumPoolSize(2);
+      try (Registry registry = Registry.builder().dataSource(pool).build();
+          Connection connection = pool.getConnection()) {
+        journal.add(new Swept(FileStore.register(registry, blobs).runFully().purged()));
+        return Snapshot.take(connection, blobs);
+      }
+    }
+  }
+
+  /** Prints what the run did and what was wrong, and tells whether it passed. */
+  private static boolean report(History history, Snapshot snapshot, int seconds) {
+    Figures figures = new Figures(history, seconds).with(snapshot);
+    figures.all().forEach(System.out::println);
+    List<Trend> trends = Trend.of(history.all(Gauge.class).toList());
+    System.out.println("The node that was never stopped, lowest to highest in each quarter:");
+    trends.forEach(System.out::println);
+    List<Violation> violations = Checker.check(history, snapshot);
+    violations.stream()
+        .collect(groupingBy(Violation::rule, TreeMap::new, toList()))
+        .forEach(
+            (rule, found) ->
+                System.out.printf(
+                    "%s: %d, such as %s%n", rule, found.size(), found.get(0).evidence()));
+    boolean passed =
+        violations.isEmpty()
+            && figures.tooFew().isEmpty()
+            && trends.stream().noneMatch(Trend::grows);
+    System.out.printf(
+        "The soak %s: %d violations.%n", passed ? "passed" : "FAILED", violations.size());
+    return passed;
+  }
+
+  static void crashDatabase(Runnable whileDown, int downMillis) throws IOException {
+    askShell("postgres_kill");
+    whileDown.run();
+    Threads.pause(downMillis);
+    askShell("postgres_restart");
+  }
+
+  private static void askShell(String function) throws IOException {
+    System.out.println(function);
+    if (System.in.read() < 0) {
+      throw new IOException("No answer to " + function + ". Start the soak with .ci/soak.");
+    }
+  }
+
+  private static void cleanUp(Journal journal) {
+    journal.close();
+    List<ProcessHandle> nodes = ProcessHandle.current().children().toList();
+    nodes.forEach(ProcessHandle::destroyForcibly);
+    nodes.forEach(node -> node.onExit().join());
+  }
+}
