@@ -159,6 +159,7 @@ final class GuardGenerator {
       case "PreparedStatement", "CallableStatement" ->
           "return guard.track(new Guarded%s(guard, %s), text)".formatted(type, call);
       case "Blob", "Clob", "NClob" -> "return guard.unguarded(%s)".formatted(call);
+      case "T" -> "return guard.value(%s)".formatted(call);
       default -> "return " + call;
     };
   }

@@ -43,7 +43,7 @@ public interface FailureContract {
       quoteCharacter = '"',
       textBlock =
           """
-      insert into people values ('taken', 1, 1) | CONFLICT          | UNIQUE_VIOLATION      | email
+      insert into people values ('taken', 1, 1) | CONFLICT          | UNIQUE_VIOLATION      | people_email
       insert into accounts values (1, 0)        | CONFLICT          | UNIQUE_VIOLATION      |
       insert into people values ('new', 1, 9)   | CONFLICT          | FOREIGN_KEY_VIOLATION | people_account
       delete from accounts where id = 1         | CONFLICT          | FOREIGN_KEY_VIOLATION | people_account
@@ -63,9 +63,11 @@ public interface FailureContract {
       assertThat(failure.retryable()).isFalse();
       assertThat(failure.message() + logs.text()).doesNotContain("taken");
       assertThat(logs.at(Level.ERROR)).isEmpty();
-      // SQLite does not say which foreign key failed.
-      if (constraint != null && !(rig.kind() == Database.SQLITE && code.startsWith("FOREIGN"))) {
-        assertThat(failure.constraint().orElseThrow()).containsIgnoringCase(constraint);
+      if (constraint != null) {
+        // SQLite names only a check.
+        boolean named = rig.kind() != Database.SQLITE || code.startsWith("CHECK");
+        assertThat(failure.constraint().orElse(null))
+            .isEqualToIgnoringCase(named ? constraint : null);
       }
     }
   }
@@ -86,9 +88,8 @@ public interface FailureContract {
                     "' " + forged,
                     "' " + forged));
 
-    assertThat(rig.assertRolledBack(result, "UNIQUE_VIOLATION").constraint().orElseThrow())
-        .containsIgnoringCase("body")
-        .doesNotContain("forged");
+    assertThat(rig.assertRolledBack(result, "UNIQUE_VIOLATION").constraint().orElse(null))
+        .isEqualToIgnoringCase(rig.kind() == Database.SQLITE ? null : "notes_body");
   }
 
   @Test

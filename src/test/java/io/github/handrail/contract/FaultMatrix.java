@@ -101,6 +101,8 @@ final class FaultMatrix {
   private final class Cell {
     private final Step step;
     private final long earlierOfItsKind;
+    private final boolean partOfCommit;
+    private final boolean afterCommit;
     private final boolean after;
     private final Throwable fault;
 
@@ -108,6 +110,12 @@ final class FaultMatrix {
       this.step = steps.get(index);
       this.earlierOfItsKind =
           steps.stream().limit(index).filter(Faults.method(step.method())).count();
+      // A commit sent as SQL takes three steps: create, execute, close.
+      int commit = steps.stream().takeWhile(Faults.commit().negate()).toList().size();
+      this.partOfCommit =
+          commit < steps.size()
+              && Math.abs(index - commit) <= (Faults.sql("").test(steps.get(commit)) ? 1 : 0);
+      this.afterCommit = index > commit || (index == commit && after);
       this.after = after;
       this.fault = fault;
     }
@@ -141,12 +149,11 @@ final class FaultMatrix {
       if (thrown != null) {
         assertThat(thrown).isInstanceOf(Error.class).isSameAs(fault);
       }
-      if (Faults.commit().test(step)) {
-        assertThat(thrown != null || result.get().status() == Status.OUTCOME_UNKNOWN)
-            .as("unknown")
-            .isTrue();
-        assertThat(rig.rows()).isEqualTo(after ? written : List.of());
-        assertThat(rig.hooks()).isEmpty();
+      if (partOfCommit) {
+        rig.assertUnknown(
+            result.get(), afterCommit ? written.toArray(Integer[]::new) : new Integer[0]);
+      } else if (afterCommit) {
+        rig.assertCommitted(result.get(), 1, 2);
       } else if (thrown != null) {
         rig.assertRowsAndHooks();
       } else {

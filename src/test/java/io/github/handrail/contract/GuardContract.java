@@ -66,7 +66,7 @@ public interface GuardContract {
   @MethodSource("endings")
   default void failsTheCallThatTriesToEndItsTransactionEvenIfItCatchesTheRefusal(
       Work ending, Rig rig) {
-    rig.assertRefused(rig.call(ctx -> swallow(() -> ending.run(ctx))), "");
+    rig.assertRefused(rig.call(ctx -> swallow(() -> ending.run(ctx))), "owns this transaction");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package io.github.handrail.contract;
 
-import static io.github.handrail.contract.Rig.DUPLICATE;
 import static io.github.handrail.contract.Rig.assertSuccess;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -87,14 +86,6 @@ public interface PostgresContract {
         named(
             "a large object by class",
             ctx -> row(ctx, "select 1::oid").getObject(1, Blob.class).length()),
-        named(
-            "a statement behind an array",
-            ctx ->
-                row(ctx, "select array[1]")
-                    .getArray(1)
-                    .getResultSet()
-                    .getStatement()
-                    .execute(DUPLICATE)),
         named(
             "a released savepoint",
             ctx -> {

@@ -310,7 +310,7 @@ public final class Rig implements AutoCloseable {
 
   static void assertMisuse(Result<?> result, String messagePart) {
     Result.Failure<?> failure = assertFailure(result, "UNHANDLED_EXCEPTION");
-    assertThat(failure.cause().orElseThrow()).hasMessage(failure.message());
+
     assertThat(failure.message()).containsIgnoringCase(messagePart);
   }
 

@@ -1,5 +1,6 @@
 package io.github.handrail.internal.jdbc;
 
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -23,8 +24,16 @@ public final class Eviction {
   private static void evictFromHikari(DataSource pool, Connection pooled) throws SQLException {
     try {
       Class<?> hikari = Class.forName(HIKARI, false, pool.getClass().getClassLoader());
-      if (pool.isWrapperFor(hikari)) {
-        hikari.getMethod("evictConnection", Connection.class).invoke(pool.unwrap(hikari), pooled);
+      if (!pool.isWrapperFor(hikari)) {
+        return;
+      }
+      Object source = pool.unwrap(hikari);
+      if (pooled.getClass().getName().startsWith("com.zaxxer.hikari.")) {
+        hikari.getMethod("evictConnection", Connection.class).invoke(source, pooled);
+      } else {
+        // Behind a tracing wrapper it cannot tell which connection is meant, so it renews them all.
+        Method bean = hikari.getMethod("getHikariPoolMXBean");
+        bean.getReturnType().getMethod("softEvictConnections").invoke(bean.invoke(source));
       }
     } catch (ClassNotFoundException anotherPool) {
       // It is left to notice the closed connection by itself.

@@ -1,5 +1,7 @@
 package io.github.handrail.internal.jdbc;
 
+import java.sql.Blob;
+import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -160,8 +162,8 @@ public final class Guard {
       return text;
     } else if (effect == SqlText.Effect.IMPLICIT_COMMIT) {
       throw forbid(
-          "This database commits the open transaction when it runs such a statement (DDL, for"
-              + " one). Run it in a migration or a non-transactional handler.");
+          "On this database such a statement (DDL, a block, dynamic SQL) can commit the open"
+              + " transaction. Run it in a migration or a non-transactional handler.");
     } else if (effect == SqlText.Effect.UNTRACKABLE) {
       throw forbid("Send a savepoint command on its own, not in a batch or a script.");
     } else if (effect == SqlText.Effect.WRITE && supervisor.isReadOnly()) {
@@ -244,6 +246,13 @@ public final class Guard {
   <T extends @Nullable Object> T unguarded(T driverObject) {
     sawEverything = false;
     return driverObject;
+  }
+
+  /** PostgreSQL's large objects ask the server when they are read. */
+  <T extends @Nullable Object> T value(T value) {
+    boolean remote =
+        dialect == Dialect.POSTGRESQL && (value instanceof Blob || value instanceof Clob);
+    return remote ? unguarded(value) : value;
   }
 
   void undoAtClose(Sql.Action action) {

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -96,10 +97,18 @@ public final class Savepoints {
     switch (command.effect()) {
       case RELEASE -> forget(requireNonNull(find(command)));
       case ROLLBACK_TO -> rolledBackTo(requireNonNull(find(command)));
-      default ->
-          stack.add(
-              new Point(Origin.SQL, command.savepoint(), ++lastId, guard.supervisor().mark()));
+      default -> {
+        // Databases differ on which spellings are one name, and on whether its older use survives.
+        String name = bare(command.savepoint());
+        stack.removeIf(
+            old -> old.origin == Origin.SQL && name.equals(bare(requireNonNull(old.name))));
+        stack.add(new Point(Origin.SQL, command.savepoint(), ++lastId, guard.supervisor().mark()));
+      }
     }
+  }
+
+  private static String bare(String name) {
+    return name.replaceAll("[^\\p{L}\\p{N}]", "").toLowerCase(Locale.ROOT);
   }
 
   private void rolledBackTo(Point point) {
@@ -136,7 +145,7 @@ public final class Savepoints {
     if (point == null) {
       throw guard.forbid(
           "A handler can release or roll back to only a savepoint that it set itself, in the same"
-              + " way (JDBC or SQL), and that still stands.");
+              + " way (JDBC or SQL) and spelling, that still stands and whose name was not reused.");
     }
     return point;
   }

@@ -29,15 +29,17 @@ record SqlText(Effect effect, String savepoint) {
   private static final String[] WRITES = words("update insert delete merge replace");
   private static final String[] DDL =
       words("create alter drop truncate rename grant revoke comment");
+  private static final String[] BLOCKS = words("create begin declare");
   private static final String[] ENDS = words("commit abort start xa");
   private static final String[] TRANSACTION = words("transaction tran work commit");
   private static final String[] MODES =
-      words("autocommit isolation tx_isolation transaction_isolation");
+      words("autocommit `autocommit` isolation tx_isolation transaction_isolation");
   private static final String[] MARIADB_COMMITS =
       words(
-          "lock unlock analyze optimize repair check flush reset cache change stop install uninstall backup shutdown");
+          "lock unlock analyze optimize repair check flush reset cache change stop install uninstall backup shutdown execute repeat");
   private static final String[] H2_COMMITS =
-      words("analyze runscript script checkpoint declare prepare deallocate refresh shutdown");
+      words(
+          "analyze runscript script checkpoint declare prepare deallocate refresh shutdown execute");
   // Every other SET commits on H2.
   private static final String[] H2_SAFE_SETTINGS =
       words(
@@ -55,12 +57,23 @@ record SqlText(Effect effect, String savepoint) {
       if (words.next()) {
         // The BEGIN and END of a trigger's or routine's body are not the transaction's.
         boolean delimiter = inBlock && (words.is("end") || words.is("begin"));
-        inBlock |= words.is("create") || words.is("begin") || words.is("declare");
-        SqlText one = delimiter ? PLAIN : statement(words, dialect);
+        boolean mayOpenBlock = words.isAny(BLOCKS);
+        SqlText one = delimiter ? delimiter(dialect) : statement(words, dialect);
+        if (dialect.commitsOnDdl()) {
+          inBlock |= mayOpenBlock;
+        } else {
+          // Here a body does not nest, and any further END is a commit.
+          inBlock = !delimiter && (inBlock || (mayOpenBlock && skipTo("begin", words)));
+        }
         all = all == null ? one : all.and(one);
       }
     } while (words.nextStatement());
     return all == null ? PLAIN : all;
+  }
+
+  /** On MariaDB and H2 a block can commit in ways that leading keywords do not show. */
+  private static SqlText delimiter(Dialect dialect) {
+    return dialect == Dialect.MARIADB || dialect == Dialect.H2 ? IMPLICIT_COMMIT : PLAIN;
   }
 
   /** Returns the effect of running this together with another statement. */
@@ -96,7 +109,11 @@ record SqlText(Effect effect, String savepoint) {
   }
 
   private static boolean isTemporary(SqlWords words, Dialect dialect) {
-    return dialect == Dialect.MARIADB && words.next() && words.is("temporary");
+    return dialect == Dialect.MARIADB
+        && words.next()
+        && words.is("temporary")
+        && words.next()
+        && words.is("table");
   }
 
   private static boolean beginsBlock(SqlWords words, Dialect dialect) {

@@ -59,9 +59,10 @@ final class SqlWords {
     return start > 0 && sql.charAt(start - 1) == '@';
   }
 
-  /** Returns the current word without quotes or case. */
+  /** Returns the current word in lower case, or quoted text as it stands. */
   String name() {
-    return sql.substring(start, end).replaceAll("[\"'`\\[\\]]", "").toLowerCase(Locale.ROOT);
+    String name = sql.substring(start, end);
+    return isWordPart(name.charAt(0)) ? name.toLowerCase(Locale.ROOT) : name;
   }
 
   private int endOfComment() {
