@@ -17,4 +17,5 @@ module io.github.handrail {
 
   exports io.github.handrail;
   exports io.github.handrail.spring;
+  exports io.github.handrail.testing;
 }
