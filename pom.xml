@@ -70,6 +70,12 @@
       <version>${spring-boot.version}</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-sql</artifactId>
+      <version>${spring-boot.version}</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- Tests and the example. -->
     <dependency>

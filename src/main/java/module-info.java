@@ -7,9 +7,11 @@ module io.github.handrail {
   requires io.opentelemetry.context;
   requires org.slf4j;
   requires static org.jspecify;
+  requires static spring.aop;
   requires static spring.beans;
   requires static spring.boot;
   requires static spring.boot.autoconfigure;
+  requires static spring.boot.sql;
   requires static spring.context;
   requires static spring.core;
   requires static spring.jdbc;
@@ -18,4 +20,6 @@ module io.github.handrail {
   exports io.github.handrail;
   exports io.github.handrail.spring;
   exports io.github.handrail.testing;
+
+  opens io.github.handrail.spring;
 }

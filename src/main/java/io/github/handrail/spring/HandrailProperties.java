@@ -1,0 +1,33 @@
+package io.github.handrail.spring;
+
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.IdempotencyOptions;
+import io.github.handrail.Registry;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/** Null leaves the builder's default. {@code spring-configuration-metadata.json} describes each. */
+@ConfigurationProperties("handrail")
+record HandrailProperties(
+    @Nullable Duration timeout,
+    @Nullable Duration shutdownGrace,
+    boolean logExceptionMessages,
+    @DefaultValue Idempotency idempotency) {
+
+  Registry.Builder builder() {
+    Registry.Builder builder = Registry.builder().logExceptionMessages(logExceptionMessages);
+    if (timeout != null) {
+      builder.defaults(HandlerOptions.defaults().withTimeout(timeout));
+    }
+    return shutdownGrace == null ? builder : builder.shutdownGrace(shutdownGrace);
+  }
+
+  record Idempotency(boolean createTable, @Nullable Duration retention) {
+    IdempotencyOptions options() {
+      IdempotencyOptions options = IdempotencyOptions.defaults().withCreateTable(createTable);
+      return retention == null ? options : options.withRetention(retention);
+    }
+  }
+}
