@@ -7,16 +7,19 @@ import java.net.SocketTimeoutException;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A blob store whose next write and next delete can be made to fail or to hang. */
 final class AilingBlobs implements BlobStore {
   private final BlobStore real;
+  private final Consumer<Fault> struck;
   private final AtomicReference<Fault> afterPut = new AtomicReference<>();
   private final AtomicReference<Fault> beforeDelete = new AtomicReference<>();
 
-  AilingBlobs(BlobStore real) {
+  AilingBlobs(BlobStore real, Consumer<Fault> struck) {
     this.real = real;
+    this.struck = struck;
   }
 
   void arm(Fault fault) {
@@ -24,13 +27,16 @@ final class AilingBlobs implements BlobStore {
     beforeDelete.set(fault);
   }
 
-  private static void strike(AtomicReference<Fault> armed) throws IOException {
+  private void strike(AtomicReference<Fault> armed) throws IOException {
     Fault fault = armed.getAndSet(null);
-    if (fault != null && fault.kind() == Chaos.Kind.BLOBS_HANG) {
-      Threads.pause(fault.millis());
-    } else if (fault != null) {
+    if (fault == null) {
+      return;
+    }
+    struck.accept(fault);
+    if (fault.kind() == Chaos.Kind.BLOBS_FAIL) {
       throw new SocketTimeoutException("Injected");
     }
+    Threads.pause(fault.millis());
   }
 
   @Override

@@ -7,12 +7,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** A seeded series of faults, one at a time. Each round has every kind once, in a new order. */
+/** A seeded series of faults. Each round has every kind once, in a new order. */
 final class Chaos {
   enum Kind {
     KILL_NODE,
@@ -35,6 +37,7 @@ final class Chaos {
   private final Cluster cluster;
   private final Journal journal;
   private final Random random;
+  private final Map<Trap, Fault> unsprung = new HashMap<>();
 
   private Chaos(Cluster cluster, Journal journal, long seed) {
     this.cluster = cluster;
@@ -66,9 +69,8 @@ final class Chaos {
         }
         Threads.pause(Math.min(due - Threads.now(), 1_000));
       } while (Threads.now() < due);
-      var fault = new Fault(round.get(count % round.size()), random.nextInt(3_000));
-      strike(fault);
-      journal.add(fault);
+      strike(new Fault(round.get(count % round.size()), random.nextInt(3_000)));
+      recordSprungTraps();
     }
   }
 
@@ -99,16 +101,34 @@ final class Chaos {
         Threads.pause(LONGER_THAN_SETTLING_MILLIS);
         commit.release();
       }
-      // The light faults wait for nothing that a heavy one can take away.
-      case DROP_COMMIT_REQUEST -> cluster.relay(node).atNextCommit(Mishap.DROP_REQUEST);
-      case DROP_COMMIT_REPLY -> cluster.relay(node).atNextCommit(Mishap.DROP_REPLY);
+      case DROP_COMMIT_REQUEST -> setTrap(node, Mishap.DROP_REQUEST, fault);
+      case DROP_COMMIT_REPLY -> setTrap(node, Mishap.DROP_REPLY, fault);
       case DELIVER_COMMIT_LATE -> {
-        Trap commit = cluster.relay(node).atNextCommit(Mishap.DELIVER_LATE);
+        Trap commit = setTrap(node, Mishap.DELIVER_LATE, fault);
         Threads.pause(150);
         commit.release();
       }
       case CUT_CONNECTIONS -> cluster.relay(node).cutAll();
       case BLOBS_FAIL, BLOBS_HANG -> cluster.life(node).tell(fault);
+    }
+    // Only a fault that hits is recorded: a trap once it has sprung, a blob store's by its node.
+    if (HEAVY.contains(fault.kind()) || fault.kind() == Kind.CUT_CONNECTIONS) {
+      journal.add(fault);
+    }
+  }
+
+  /** Does not wait for the commit, which a heavy fault can keep away for long. */
+  private Trap setTrap(int node, Mishap mishap, Fault fault) {
+    Trap trap = cluster.relay(node).atNextCommit(mishap);
+    unsprung.put(trap, fault);
+    return trap;
+  }
+
+  private void recordSprungTraps() {
+    for (Trap trap : List.copyOf(unsprung.keySet())) {
+      if (trap.sprung().hasFired()) {
+        journal.add(unsprung.remove(trap));
+      }
     }
   }
 

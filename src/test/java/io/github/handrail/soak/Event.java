@@ -72,9 +72,8 @@ sealed interface Event {
   record Swept(int purged) implements Event {}
 
   /** The size of the node that is never stopped. The heap is measured after a full collection. */
-  record Gauge(long heapKib, long threads, long descriptors, long connections, long borrowed)
-      implements Event {}
+  record Gauge(long heapKib, long threads, long descriptors, long sockets) implements Event {}
 
-  /** A fault that was injected. A node is told of those that concern its blob store. */
+  /** A fault that has hit. Sent to a node, it arms the blob store. */
   record Fault(Chaos.Kind kind, int millis) implements Event {}
 }

@@ -10,6 +10,7 @@ import io.github.handrail.soak.Event.Fault;
 import io.github.handrail.soak.Event.Swept;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -17,11 +18,18 @@ import java.util.stream.Stream;
 /** What a run put to the test, and the least that it must have for a pass to mean something. */
 final class Figures {
   record Figure(String name, long count, long least) {
+    boolean tooFew() {
+      return count < least;
+    }
+
     @Override
     public String toString() {
-      return "%9d  %s%s".formatted(count, name, count < least ? ": TOO FEW, needs " + least : "");
+      return "%9d  %s%s".formatted(count, name, tooFew() ? ": TOO FEW, needs " + least : "");
     }
   }
+
+  private static final List<String> NEEDED =
+      List.of(Answer.REPLAYED, Answer.CANCELED, "DEADLINE_EXCEEDED", "DOWNSTREAM_TIMEOUT");
 
   private final History history;
   private final List<Figure> figures = new ArrayList<>();
@@ -31,12 +39,15 @@ final class Figures {
     long calls = history.all(Attempt.class).count();
     add("orders", history.orders.size(), 0);
     add("calls", calls, 20L * seconds);
-    add("calls with no answer", calls - answers(answer -> true), 1);
-    add("first successes", answers(answer -> answer.is(Answer.OK)), 10L * seconds);
-    add("  on a node that stayed up for their hooks", answers(history::hooksAreDue), 10L * seconds);
+    add("  with no answer", calls - answers(answer -> true), 1);
+    Map<String, Long> codes =
+        history.all(Answer.class).collect(groupingBy(Answer::code, TreeMap::new, counting()));
+    NEEDED.forEach(code -> codes.putIfAbsent(code, 0L));
+    codes.forEach((code, count) -> add("  answered " + code, count, NEEDED.contains(code) ? 1 : 0));
+    long due = answers(history::hooksAreDue);
+    add("first successes on a node that stayed up for their hooks", due, 10L * seconds);
     add("hooks", history.hooks.size(), 10L * seconds);
-    add("replays", answers(answer -> answer.is(Answer.REPLAYED)), 1);
-    add("cancels", answers(answer -> answer.is(Answer.CANCELED)), 1);
+
     long retries = history.drained.values().stream().mapToLong(Drained::conflictRetries).sum();
     add("conflict retries", retries, 1);
     add("lost commits, settled as committed", lostCommits(true, Answer.OK), 1);
@@ -64,20 +75,12 @@ final class Figures {
     add("ledger entries", snapshot.ledger().size(), 0);
     long lost = unhooked(snapshot.ledger().stream().map(Snapshot.Entry::stamp));
     add("  whose hook went with a killed node or an unknown outcome", lost, 0);
-    history
-        .all(Answer.class)
-        .filter(answer -> !answer.succeeded())
-        .collect(groupingBy(Answer::code, TreeMap::new, counting()))
-        .forEach((code, count) -> add("answered " + code, count, 0));
+
     return this;
   }
 
   List<Figure> all() {
     return figures;
-  }
-
-  List<Figure> tooFew() {
-    return figures.stream().filter(figure -> figure.count() < figure.least()).toList();
   }
 
   private void add(String name, long count, long least) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
-import com.sun.management.UnixOperatingSystemMXBean;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.handrail.CallOptions;
 import io.github.handrail.Cancellation;
@@ -31,6 +30,7 @@ import io.github.handrail.soak.Event.Fault;
 import io.github.handrail.soak.Event.Gauge;
 import io.github.handrail.soak.Event.HookRan;
 import io.github.handrail.soak.Event.Swept;
+import io.github.handrail.support.Signal;
 import io.github.handrail.support.TestDatabase;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -38,6 +38,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -46,6 +47,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One application JVM. It takes attempts on standard input and stops in good order when that ends.
@@ -65,7 +67,7 @@ final class Node {
 
   private Node(int life, Path blobFolder) throws IOException {
     this.life = life;
-    blobs = new AilingBlobs(new FolderBlobStore(blobFolder));
+    blobs = new AilingBlobs(new FolderBlobStore(blobFolder), Node::say);
     pool.setDataSource(LostCommits.watch(TestDatabase.driver(System.getenv(URL_VARIABLE))));
     pool.setMaximumPoolSize(8);
     pool.setConnectionTimeout(1_000);
@@ -106,6 +108,18 @@ final class Node {
     }
     registry.close();
     sayDrained(returned.get());
+    requireNothingBorrowed();
+  }
+
+  /** The wait is for a start-up sweep or a purge of keys that is still under way. */
+  private void requireNothingBorrowed() {
+    long deadline = Threads.now() + Signal.PATIENCE.toMillis();
+    while (pool.getHikariPoolMXBean().getActiveConnections() > 0) {
+      if (Threads.now() > deadline) {
+        throw new IllegalStateException("A connection was never given back to the pool");
+      }
+      Threads.pause(50);
+    }
   }
 
   private static void sweepAtStart(BlobSweep sweep) throws IOException {
@@ -185,14 +199,14 @@ final class Node {
     return output instanceof Posted posted ? posted.stamps() : List.of();
   }
 
-  private void keepReporting() {
+  private void keepReporting() throws IOException {
     for (long tick = 0; ; tick++) {
       // Read first: a call hands over its hooks before it returns.
       long serial = returned.get();
       if (registry.awaitHooks(Duration.ofMillis(500))) {
         sayDrained(serial);
       }
-      if (life == Cluster.STEADY && tick % 10 == 9) {
+      if (life == Cluster.STEADY && tick % 6 == 5) {
         say(measure());
       }
       Threads.pause(500);
@@ -204,20 +218,29 @@ final class Node {
     say(new Drained(life, serial, (long) retries.stream().mapToDouble(Counter::count).sum()));
   }
 
-  private Gauge measure() {
+  private static Gauge measure() throws IOException {
     System.gc();
     long heap =
         ManagementFactory.getMemoryPoolMXBeans().stream()
             .filter(space -> space.getCollectionUsage() != null)
             .mapToLong(space -> space.getCollectionUsage().getUsed())
             .sum();
-    var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
-    return new Gauge(
-        heap / 1024,
-        ManagementFactory.getThreadMXBean().getThreadCount(),
-        system.getOpenFileDescriptorCount(),
-        pool.getHikariPoolMXBean().getTotalConnections(),
-        pool.getHikariPoolMXBean().getActiveConnections());
+    // The kernel also knows of a connection that the pool has forgotten.
+    List<String> open;
+    try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+      open = descriptors.map(Node::target).toList();
+    }
+    long sockets = open.stream().filter(target -> target.startsWith("socket:")).count();
+    int threads = ManagementFactory.getThreadMXBean().getThreadCount();
+    return new Gauge(heap / 1024, threads, open.size(), sockets);
+  }
+
+  private static String target(Path descriptor) {
+    try {
+      return Files.readSymbolicLink(descriptor).toString();
+    } catch (IOException closedMeanwhile) {
+      return "";
+    }
   }
 
   private static void say(Event event) {

@@ -1,15 +1,11 @@
 package io.github.handrail.soak;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.handrail.IdempotencyOptions;
 import io.github.handrail.Registry;
 import io.github.handrail.example.FileSchema;
 import io.github.handrail.example.FileStore;
 import io.github.handrail.example.FolderBlobStore;
-import io.github.handrail.soak.Checker.Violation;
 import io.github.handrail.soak.Event.Gauge;
 import io.github.handrail.soak.Event.Swept;
 import io.github.handrail.support.TestDatabase;
@@ -18,7 +14,6 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 
@@ -60,7 +55,14 @@ final class Soak {
     // After this no commit is still on its way, and what remains has been through recovery.
     crashDatabase(() -> {}, 0);
     Snapshot snapshot = sweepAndLook(url, new FolderBlobStore(blobs), journal);
-    System.exit(report(journal.history(), snapshot, seconds) ? 0 : 1);
+    History history = journal.history();
+    var verdict =
+        new Verdict(
+            new Figures(history, seconds).with(snapshot).all(),
+            Trend.of(history.all(Gauge.class).toList()),
+            Checker.check(history, snapshot));
+    verdict.print(System.out);
+    System.exit(verdict.exitCode());
   }
 
   private static void createTables(DataSource database) throws SQLException {
@@ -77,7 +79,8 @@ final class Soak {
     return () ->
         Threads.now() < end
             || (Threads.now() < end + 1_000L * OVERTIME_SECONDS
-                && !new Figures(journal.history(), seconds).tooFew().isEmpty());
+                && new Figures(journal.history(), seconds)
+                    .all().stream().anyMatch(Figures.Figure::tooFew));
   }
 
   private static Snapshot sweepAndLook(String url, FolderBlobStore blobs, Journal journal)
@@ -91,29 +94,6 @@ final class Soak {
         return Snapshot.take(connection, blobs);
       }
     }
-  }
-
-  /** Prints what the run did and what was wrong, and tells whether it passed. */
-  private static boolean report(History history, Snapshot snapshot, int seconds) {
-    Figures figures = new Figures(history, seconds).with(snapshot);
-    figures.all().forEach(System.out::println);
-    List<Trend> trends = Trend.of(history.all(Gauge.class).toList());
-    System.out.println("The node that was never stopped, lowest to highest in each quarter:");
-    trends.forEach(System.out::println);
-    List<Violation> violations = Checker.check(history, snapshot);
-    violations.stream()
-        .collect(groupingBy(Violation::rule, TreeMap::new, toList()))
-        .forEach(
-            (rule, found) ->
-                System.out.printf(
-                    "%s: %d, such as %s%n", rule, found.size(), found.get(0).evidence()));
-    boolean passed =
-        violations.isEmpty()
-            && figures.tooFew().isEmpty()
-            && trends.stream().noneMatch(Trend::grows);
-    System.out.printf(
-        "The soak %s: %d violations.%n", passed ? "passed" : "FAILED", violations.size());
-    return passed;
   }
 
   static void crashDatabase(Runnable whileDown, int downMillis) throws IOException {
