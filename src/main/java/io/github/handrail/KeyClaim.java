@@ -43,7 +43,12 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
         await(
             giveUp -> {
               transaction.close(); // Each try needs a fresh transaction.
-              return table.claim(transaction.unguarded(), Status.OK.name(), giveUp);
+              try {
+                return table.claim(transaction.unguarded(), Status.OK.name(), giveUp);
+              } catch (SQLException e) {
+                transaction.close(); // The failed try must not outrank the verdict on the wait.
+                throw e;
+              }
             });
     if (row.owner() != Owner.NOBODY) {
       return replay(row);

@@ -1,0 +1,195 @@
+package io.github.handrail.json;
+
+import io.github.handrail.BaseHandler;
+import io.github.handrail.Registry;
+import io.github.handrail.Result;
+import io.github.handrail.Status;
+import io.github.handrail.HandlerContext;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.TreeSet;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.Currency;
+import java.util.HexFormat;
+import java.util.Date;
+import java.util.stream.Stream;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.math.BigDecimal;
+import java.sql.Timestamp;
+import java.io.ByteArrayInputStream;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.params.provider.Arguments;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static io.github.handrail.keys.Outcomes.failed;
+import io.github.handrail.json.Samples.Deposit;
+import io.github.handrail.json.Samples.Withdrawal;
+
+/** Which inputs count as the same under a key. */
+@SuppressWarnings("UnusedVariable") // The fields are read by reflection.
+class FingerprintTest {
+  record Masked(@JsonIgnore String pin) {}
+
+  static class Base {
+    private final transient Integer n;
+
+    Base(Integer n) {
+      this.n = n;
+    }
+  }
+
+  static final class Shadowing extends Base {
+    private final Integer n;
+
+    Shadowing(Integer inherited, Integer own) {
+      super(inherited);
+      n = own;
+    }
+  }
+
+  static final class Tagged extends ArrayList<String> {
+    private final String tag;
+
+    Tagged(String tag) {
+      this.tag = tag;
+    }
+  }
+
+  private static final class Accept extends BaseHandler<Object, Void> {
+    int runs;
+
+    @Override
+    protected Result<Void> execute(Object input, HandlerContext ctx) {
+      runs++;
+      return Result.ok();
+    }
+  }
+
+  @AutoClose private final Keyed keyed = new Keyed(Registry.builder());
+  private final Accept accept = keyed.registry.register(new Accept());
+
+  /** The fingerprint as the table holds it. */
+  private String stored(Object input) {
+    keyed.db.execute("delete from handrail_idempotency");
+    fresh(keyed.call(accept, input, "k"));
+    return keyed.db.strings("select rawtohex(fingerprint) from handrail_idempotency").get(0).toLowerCase(Locale.ROOT);
+  }
+
+  @Test
+  void givesRandomInputsOneFingerprintExactlyWhenTheyAreEqual() throws Exception {
+    var samples = new Samples(4, 1);
+    var twins = new Samples(4, 2);
+    Map<Object, String> byValue = new HashMap<>();
+    var all = MessageDigest.getInstance("SHA-256");
+
+    for (int i = 0; i < 1_000; i++) {
+      Object sample = samples.next();
+      String fingerprint = stored(sample);
+      replayed(keyed.call(accept, twins.next(), "k"));
+      assertThat(byValue.computeIfAbsent(sample, any -> fingerprint)).as("%s", sample).isEqualTo(fingerprint);
+      all.update(fingerprint.getBytes(UTF_8));
+    }
+
+    assertThat(byValue.values()).hasSizeGreaterThan(500).doesNotHaveDuplicates();
+    assertThat(HexFormat.of().formatHex(all.digest())).as("as in every other JVM run").isEqualTo("cb97112ce0e74517505a02775f3dfa398e7a047f4d67b8e66f505469bb44ea6a");
+  }
+
+  @Test
+  void followsTheDocumentedEncoding() {
+    Object input = Arrays.asList(
+        null, "a\u00e9\uD800", true, (byte) -1, (short) 2, 'c', 3, 4L, 0.5f, 0.25, Status.OK, new BigDecimal("1.50"),
+        Instant.EPOCH, Optional.of(1), new int[] {1, 2}, new String[] {"s"}, ByteBuffer.wrap(new byte[] {7}),
+        Set.of("x", "y"), Map.of("k", 1), Map.entry("k", 1), tree("[null]"), new Deposit(1, null), new Tagged("t"), new Shadowing(1, 2));
+
+    assertThat(stored(input)).isEqualTo("d252dcfef816ba1625ba1ef907972ca0a1800e46f10b34cd78f18e8800a02341");
+  }
+
+  @Test
+  @SuppressWarnings("JavaUtilDate")
+  void tellsApartInputsThatLookAlike() {
+    List<Object> inputs = Arrays.asList(
+        null, new Deposit(1, "a"), new Withdrawal(1, "a"), new Deposit(1, null), new Deposit(null, 1),
+        new Masked("1"), new Masked("2"), new Base(1), new Base(2), new Shadowing(1, null), new Shadowing(null, 1),
+        new Tagged("a"), new Tagged("b"), List.of(), Set.of(), Map.of(), Collections.singletonList(null), Collections.singletonMap("a", null),
+        List.of("a", "b"), List.of("b", "a"), List.of("ab"), List.of(List.of("a"), "b"), Map.of("a", "b"), Map.of("b", "a"),
+        new byte[] {1}, new byte[] {2}, new boolean[] {true}, new boolean[] {false}, new char[] {1}, new char[] {2}, new short[] {1}, new short[] {2},
+        new long[] {1}, new long[] {2}, new float[] {1}, new float[] {2}, new double[] {1}, new double[] {2},
+        OptionalInt.of(1), OptionalInt.empty(), OptionalLong.of(1), new Date(1), new Date(2),
+        Timestamp.from(Instant.ofEpochSecond(0, 1)), Timestamp.from(Instant.ofEpochSecond(0, 2)),
+        OffsetDateTime.parse("2031-01-01T01:00+01:00"), OffsetDateTime.parse("2031-01-01T00:00Z"), ZoneId.of("Europe/Paris"), ZoneOffset.UTC,
+        URI.create("a"), Path.of("a"), Locale.UK, Locale.US, Currency.getInstance("EUR"), Currency.getInstance("USD"),
+        tree("{'a':1}"), tree("{'a':2}"), tree("{'a':'1'}"), tree("{'a':null}"), tree("{}"));
+
+    assertThat(inputs.stream().map(this::stored)).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void ignoresMemberOrderAndTheClassOfACollection() {
+    assertThat(stored(tree("{'a':1,'b':{'c':2,'d':3}}"))).isEqualTo(stored(tree("{'b':{'d':3,'c':2},'a':1}")));
+    assertThat(stored(new ArrayDeque<>(List.of(1, 2)))).isEqualTo(stored(List.of(1, 2)));
+    assertThat(stored(new TreeSet<>(Set.of(1, 2)).descendingSet())).isEqualTo(stored(Set.of(1, 2)));
+  }
+
+  @Test
+  void leavesABufferForTheHandlerToRead() {
+    ByteBuffer buffer = ByteBuffer.wrap(new byte[] {1, 2}).position(1);
+
+    assertThat(stored(buffer)).isEqualTo(stored(ByteBuffer.wrap(new byte[] {2})));
+    assertThat(buffer.remaining()).isEqualTo(1);
+  }
+
+  static Stream<Arguments> notData() {
+    List<Object> cycle = new ArrayList<>();
+    cycle.add(cycle);
+    Object doubling = "leaf";
+    for (int level = 0; level < 60; level++) {
+      doubling = List.of(doubling, doubling);
+    }
+    return Stream.of(
+        arguments(new Deposit(new ByteArrayInputStream(new byte[1]), null), "Deposit.amount"),
+        arguments(new Deposit(Stream.of(1), null), "not plain data"),
+        arguments(new Deposit((Runnable) () -> {}, null), "not plain data"),
+        arguments(new Deposit(cycle, null), "cycle"),
+        arguments(new Deposit(doubling, null), "5000000 values"));
+  }
+
+  @Test
+  void refusesWhatItCannotFingerprintBeforeAnyWrite() {
+    // Not a parameterized test, whose display name would print the endless inputs.
+    notData().map(Arguments::get).forEach(inputAndReason -> {
+      var failure = failed(keyed.call(accept, inputAndReason[0], "k"), Status.UNHANDLED_EXCEPTION);
+
+      assertThat(failure.message()).contains("cannot be fingerprinted", (String) inputAndReason[1]);
+    });
+
+    assertThat(accept.runs).isZero();
+    assertThat(keyed.db.count("handrail_idempotency")).isZero();
+  }
+
+  private static JsonNode tree(String json) {
+    return JsonMapper.shared().readTree(json.replace('\'', '"'));
+  }
+}

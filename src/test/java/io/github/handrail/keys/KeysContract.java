@@ -1,0 +1,58 @@
+package io.github.handrail.keys;
+
+import io.github.handrail.support.Database;
+import org.junit.jupiter.api.Nested;
+/** What keys and batches promise on every database, by topic. */
+abstract class KeysContract {
+  abstract Database database();
+
+  @Nested
+  class Replays extends ReplayContract {
+    Replays() {
+      super(database());
+    }
+  }
+
+  @Nested
+  class Scoping extends ScopingContract {
+    Scoping() {
+      super(database());
+    }
+  }
+
+  @Nested
+  class Races extends RaceContract {
+    Races() {
+      super(database());
+    }
+  }
+
+  @Nested
+  class Outputs extends OutputContract {
+    Outputs() {
+      super(database());
+    }
+  }
+
+  @Nested
+  class NonTransactional extends NonTransactionalContract {
+    NonTransactional() {
+      super(database());
+    }
+  }
+
+  @Nested
+  class Storage extends StorageContract {
+    Storage() {
+      super(database());
+    }
+  }
+
+  @Nested
+  class Batches extends BatchContract {
+    Batches() {
+      super(database());
+    }
+  }
+
+}

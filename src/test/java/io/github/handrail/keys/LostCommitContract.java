@@ -1,0 +1,122 @@
+package io.github.handrail.keys;
+
+import io.github.handrail.Result;
+import io.github.handrail.Status;
+import io.github.handrail.support.Signal;
+import io.github.handrail.support.Relay;
+import io.github.handrail.support.Database;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static io.github.handrail.keys.Outcomes.failed;
+import io.github.handrail.keys.PlaceOrder.Ticket;
+import io.github.handrail.support.Relay.Mishap;
+
+/** A connection that breaks around the commit of a keyed call. */
+abstract class LostCommitContract extends Shop {
+  private Relay relay;
+  private PlaceOrder relayed;
+
+  LostCommitContract(Database database) {
+    super(database);
+  }
+
+  @BeforeEach
+  void connectThroughARelay() {
+    relay = db.relay();
+    DataSource pool = db.pool(config -> {
+      config.setDataSource(relay.dataSource());
+      config.setMaximumPoolSize(2);
+    });
+    relayed = placeOrder(registry(builder -> builder.dataSource(pool)));
+  }
+
+  @Test
+  void succeedsAndRunsTheHookWhenOnlyTheReplyWasLost() {
+    var trap = new AtomicReference<Relay.Trap>();
+    relayed.next(success -> {
+      trap.set(relay.atNextCommit(Mishap.DROP_REPLY));
+      return success;
+    });
+
+    Ticket ticket = fresh(send(relayed));
+
+    assertThat(trap.get().answered().hasFired()).isTrue();
+    assertThat(hooked()).containsExactly(ticket);
+    assertThat(replayed(send(relayed))).isEqualTo(ticket);
+    assertWrittenAndHooked(1);
+  }
+
+  @Test
+  void failsAndLeavesTheKeyFreeWhenTheRequestWasLost() {
+    relayed.next(suffering(Mishap.DROP_REQUEST));
+
+    assertThat(failed(send(relayed), Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE").retryable()).isTrue();
+
+    assertNothingKept();
+    fresh(send(relayed));
+    assertWrittenAndHooked(1);
+  }
+
+  @Test
+  void givesAWaitingDuplicateTheAnswerWhoseReplyWasLost() throws Exception {
+    var proceed = new Signal();
+    PlaceOrder direct = placeOrder();
+    var first = sendAndHold(relayed, proceed, suffering(Mishap.DROP_REPLY));
+    var duplicate = sendDuplicates(List.of(direct), 1).get(0);
+
+    proceed.fire();
+
+    assertThat(fresh(join(first))).isEqualTo(replayed(join(duplicate)));
+    assertThat(direct.runs).hasValue(0);
+    assertWrittenAndHooked(1);
+  }
+
+  @Test
+  void neverTakesAWaitingDuplicatesCommitForItsOwnLostOne() throws Exception {
+    var proceed = new Signal();
+    PlaceOrder direct = placeOrder();
+    var first = sendAndHold(relayed, proceed, suffering(Mishap.DROP_REQUEST));
+    var duplicate = sendDuplicates(List.of(direct), 1).get(0);
+
+    proceed.fire();
+
+    Ticket ticket = fresh(join(duplicate));
+    // Which of the two answers it gets depends on who reaches the freed key first.
+    assertThat(join(first)).satisfiesAnyOf(
+        result -> assertThat(replayed(result)).isEqualTo(ticket),
+        result -> failed(result, Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE"));
+    assertThat(hooked()).containsExactly(ticket);
+    assertWrittenAndHooked(1);
+  }
+
+  @Test
+  void reportsNoFailureWhileALostCommitMayStillArrive() {
+    var trap = new AtomicReference<Relay.Trap>();
+    relayed.next(success -> {
+      trap.set(relay.atNextCommit(Mishap.DELIVER_LATE));
+      return success;
+    });
+
+    Result<Ticket> result = send(relayed);
+    trap.get().release();
+    trap.get().answered().await();
+
+    assertThat(failed(result, Status.OUTCOME_UNKNOWN).retryable()).isTrue();
+    replayed(send(relayed));
+    assertThat(db.count("orders")).isEqualTo(1);
+    assertThat(hooked()).isEmpty();
+  }
+
+  private PlaceOrder.Ending suffering(Mishap mishap) {
+    return success -> {
+      relay.atNextCommit(mishap);
+      return success;
+    };
+  }
+}

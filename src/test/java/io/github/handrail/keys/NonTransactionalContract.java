@@ -1,0 +1,101 @@
+package io.github.handrail.keys;
+
+import io.github.handrail.Result;
+import io.github.handrail.Status;
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.IdempotencyOptions;
+import io.github.handrail.support.Signal;
+import io.github.handrail.support.Database;
+import java.util.List;
+import java.time.Duration;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static io.github.handrail.keys.Outcomes.failed;
+import io.github.handrail.keys.PlaceOrder.Order;
+import io.github.handrail.keys.PlaceOrder.Ticket;
+
+/** Keys on a handler whose work no rollback can undo. */
+abstract class NonTransactionalContract extends Shop {
+  private PlaceOrder command;
+
+  NonTransactionalContract(Database database) {
+    super(database);
+  }
+
+  @BeforeEach
+  void registerCommand() {
+    command = command(PATIENT);
+  }
+
+  private PlaceOrder command(IdempotencyOptions options) {
+    return registry(builder -> builder.idempotency(options)).register(new PlaceOrder(HandlerOptions.nonTransactional()));
+  }
+
+  private PlaceOrder impatientCommand() {
+    return command(PATIENT.withDuplicateWait(Duration.ofMillis(100)));
+  }
+
+  @Test
+  void replaysASuccessAndRefusesAnotherInput() {
+    Ticket first = fresh(send(command));
+
+    assertThat(replayed(send(command))).isEqualTo(first);
+    failed(command.handle(new Order(2), ALICE, KEY), Status.UNPROCESSABLE, "IDEMPOTENCY_KEY_REUSED");
+    assertThat(command.runs).hasValue(1);
+  }
+
+  @Test
+  void freesTheKeyOfAReturnedFailure() {
+    command.next(success -> Result.unavailable("Try later."));
+
+    failed(send(command), Status.SERVICE_UNAVAILABLE);
+
+    fresh(send(command));
+    assertThat(command.runs).hasValue(2);
+  }
+
+  @Test
+  void neverRunsAgainUnderTheKeyOfAThrow() {
+    PlaceOrder other = impatientCommand();
+    command.next(success -> {
+      throw new IOException("The payment may have gone through");
+    });
+
+    failed(send(command), Status.UNHANDLED_EXCEPTION);
+
+    assertThat(failed(send(other), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED").retryable()).isFalse();
+    assertThat(other.runs).hasValue(0);
+    assertThat(db.count("orders")).isEqualTo(1);
+  }
+
+  @Test
+  void commitsItsClaimBeforeRunningSoThatACrashKeepsIt() throws Exception {
+    PlaceOrder other = impatientCommand();
+    var proceed = new Signal();
+    var first = sendAndHold(command, proceed, success -> success);
+
+    long claims = db.count("handrail_idempotency");
+    Result<Ticket> duplicate = send(other);
+    proceed.fire();
+
+    assertThat(claims).isEqualTo(1);
+    failed(duplicate, Status.CONFLICT, "IDEMPOTENCY_IN_FLIGHT");
+    assertThat(fresh(join(first))).isEqualTo(replayed(send(other)));
+  }
+
+  @Test
+  void makesADuplicateWaitForTheAnswer() throws Exception {
+    var proceed = new Signal();
+    var first = sendAndHold(command, proceed, success -> success);
+    var duplicate = sendDuplicates(List.of(command), 1).get(0);
+
+    proceed.fire();
+
+    assertThat(replayed(join(duplicate))).isEqualTo(fresh(join(first)));
+    assertThat(command.runs).hasValue(1);
+  }
+}
