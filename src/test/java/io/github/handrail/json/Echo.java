@@ -1,17 +1,19 @@
 package io.github.handrail.json;
 
+import static io.github.handrail.keys.Outcomes.failed;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.handrail.BaseHandler;
+import io.github.handrail.HandlerContext;
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.InputError;
 import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
-import io.github.handrail.HandlerOptions;
-import io.github.handrail.HandlerContext;
-import io.github.handrail.RequestContext;
-import io.github.handrail.InputError;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.github.handrail.keys.Outcomes.failed;
+
 /** Returns its input, with no database. Each use is a subclass, which fixes the type. */
 abstract class Echo<T> extends BaseHandler<T, T> {
   @Override
@@ -31,7 +33,8 @@ abstract class Echo<T> extends BaseHandler<T, T> {
 
   /** Sends JSON, written with single quotes, to the registry's echo. */
   static Result<?> send(Registry registry, String json) {
-    return registry.dispatchJson("Echo", json.replace('\'', '"').getBytes(UTF_8), RequestContext.anonymous());
+    return registry.dispatchJson(
+        "Echo", json.replace('\'', '"').getBytes(UTF_8), RequestContext.anonymous());
   }
 
   /** The same, in a registry of its own. */

@@ -1,52 +1,53 @@
 package io.github.handrail.json;
 
+import static io.github.handrail.keys.Outcomes.failed;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.github.handrail.BaseHandler;
+import io.github.handrail.HandlerContext;
 import io.github.handrail.Registry;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
-import io.github.handrail.HandlerContext;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.TreeSet;
-import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Locale;
-import java.util.Currency;
-import java.util.HexFormat;
-import java.util.Date;
-import java.util.stream.Stream;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.math.BigDecimal;
-import java.sql.Timestamp;
+import io.github.handrail.json.Samples.Deposit;
+import io.github.handrail.json.Samples.Withdrawal;
 import java.io.ByteArrayInputStream;
+import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import org.junit.jupiter.api.Test;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Currency;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.provider.Arguments;
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
-import static io.github.handrail.keys.Outcomes.fresh;
-import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
-import io.github.handrail.json.Samples.Deposit;
-import io.github.handrail.json.Samples.Withdrawal;
 
 /** Which inputs count as the same under a key. */
 @SuppressWarnings("UnusedVariable") // The fields are read by reflection.
@@ -95,7 +96,11 @@ class FingerprintTest {
   private String stored(Object input) {
     keyed.db.execute("delete from handrail_idempotency");
     fresh(keyed.call(accept, input, "k"));
-    return keyed.db.strings("select rawtohex(fingerprint) from handrail_idempotency").get(0).toLowerCase(Locale.ROOT);
+    return keyed
+        .db
+        .strings("select rawtohex(fingerprint) from handrail_idempotency")
+        .get(0)
+        .toLowerCase(Locale.ROOT);
   }
 
   @Test
@@ -109,46 +114,124 @@ class FingerprintTest {
       Object sample = samples.next();
       String fingerprint = stored(sample);
       replayed(keyed.call(accept, twins.next(), "k"));
-      assertThat(byValue.computeIfAbsent(sample, any -> fingerprint)).as("%s", sample).isEqualTo(fingerprint);
+      assertThat(byValue.computeIfAbsent(sample, any -> fingerprint))
+          .as("%s", sample)
+          .isEqualTo(fingerprint);
       all.update(fingerprint.getBytes(UTF_8));
     }
 
     assertThat(byValue.values()).hasSizeGreaterThan(500).doesNotHaveDuplicates();
-    assertThat(HexFormat.of().formatHex(all.digest())).as("as in every other JVM run").isEqualTo("cb97112ce0e74517505a02775f3dfa398e7a047f4d67b8e66f505469bb44ea6a");
+    assertThat(HexFormat.of().formatHex(all.digest()))
+        .as("as in every other JVM run")
+        .isEqualTo("cb97112ce0e74517505a02775f3dfa398e7a047f4d67b8e66f505469bb44ea6a");
   }
 
   @Test
   void followsTheDocumentedEncoding() {
-    Object input = Arrays.asList(
-        null, "a\u00e9\uD800", true, (byte) -1, (short) 2, 'c', 3, 4L, 0.5f, 0.25, Status.OK, new BigDecimal("1.50"),
-        Instant.EPOCH, Optional.of(1), new int[] {1, 2}, new String[] {"s"}, ByteBuffer.wrap(new byte[] {7}),
-        Set.of("x", "y"), Map.of("k", 1), Map.entry("k", 1), tree("[null]"), new Deposit(1, null), new Tagged("t"), new Shadowing(1, 2));
+    Object input =
+        Arrays.asList(
+            null,
+            "a\u00e9\uD800",
+            true,
+            (byte) -1,
+            (short) 2,
+            'c',
+            3,
+            4L,
+            0.5f,
+            0.25,
+            Status.OK,
+            new BigDecimal("1.50"),
+            Instant.EPOCH,
+            Optional.of(1),
+            new int[] {1, 2},
+            new String[] {"s"},
+            ByteBuffer.wrap(new byte[] {7}),
+            Set.of("x", "y"),
+            Map.of("k", 1),
+            Map.entry("k", 1),
+            tree("[null]"),
+            new Deposit(1, null),
+            new Tagged("t"),
+            new Shadowing(1, 2));
 
-    assertThat(stored(input)).isEqualTo("d252dcfef816ba1625ba1ef907972ca0a1800e46f10b34cd78f18e8800a02341");
+    assertThat(stored(input))
+        .isEqualTo("d252dcfef816ba1625ba1ef907972ca0a1800e46f10b34cd78f18e8800a02341");
   }
 
   @Test
   @SuppressWarnings("JavaUtilDate")
   void tellsApartInputsThatLookAlike() {
-    List<Object> inputs = Arrays.asList(
-        null, new Deposit(1, "a"), new Withdrawal(1, "a"), new Deposit(1, null), new Deposit(null, 1),
-        new Masked("1"), new Masked("2"), new Base(1), new Base(2), new Shadowing(1, null), new Shadowing(null, 1),
-        new Tagged("a"), new Tagged("b"), List.of(), Set.of(), Map.of(), Collections.singletonList(null), Collections.singletonMap("a", null),
-        List.of("a", "b"), List.of("b", "a"), List.of("ab"), List.of(List.of("a"), "b"), Map.of("a", "b"), Map.of("b", "a"),
-        new byte[] {1}, new byte[] {2}, new boolean[] {true}, new boolean[] {false}, new char[] {1}, new char[] {2}, new short[] {1}, new short[] {2},
-        new long[] {1}, new long[] {2}, new float[] {1}, new float[] {2}, new double[] {1}, new double[] {2},
-        OptionalInt.of(1), OptionalInt.empty(), OptionalLong.of(1), new Date(1), new Date(2),
-        Timestamp.from(Instant.ofEpochSecond(0, 1)), Timestamp.from(Instant.ofEpochSecond(0, 2)),
-        OffsetDateTime.parse("2031-01-01T01:00+01:00"), OffsetDateTime.parse("2031-01-01T00:00Z"), ZoneId.of("Europe/Paris"), ZoneOffset.UTC,
-        URI.create("a"), Path.of("a"), Locale.UK, Locale.US, Currency.getInstance("EUR"), Currency.getInstance("USD"),
-        tree("{'a':1}"), tree("{'a':2}"), tree("{'a':'1'}"), tree("{'a':null}"), tree("{}"));
+    List<Object> inputs =
+        Arrays.asList(
+            null,
+            new Deposit(1, "a"),
+            new Withdrawal(1, "a"),
+            new Deposit(1, null),
+            new Deposit(null, 1),
+            new Masked("1"),
+            new Masked("2"),
+            new Base(1),
+            new Base(2),
+            new Shadowing(1, null),
+            new Shadowing(null, 1),
+            new Tagged("a"),
+            new Tagged("b"),
+            List.of(),
+            Set.of(),
+            Map.of(),
+            Collections.singletonList(null),
+            Collections.singletonMap("a", null),
+            List.of("a", "b"),
+            List.of("b", "a"),
+            List.of("ab"),
+            List.of(List.of("a"), "b"),
+            Map.of("a", "b"),
+            Map.of("b", "a"),
+            new byte[] {1},
+            new byte[] {2},
+            new boolean[] {true},
+            new boolean[] {false},
+            new char[] {1},
+            new char[] {2},
+            new short[] {1},
+            new short[] {2},
+            new long[] {1},
+            new long[] {2},
+            new float[] {1},
+            new float[] {2},
+            new double[] {1},
+            new double[] {2},
+            OptionalInt.of(1),
+            OptionalInt.empty(),
+            OptionalLong.of(1),
+            new Date(1),
+            new Date(2),
+            Timestamp.from(Instant.ofEpochSecond(0, 1)),
+            Timestamp.from(Instant.ofEpochSecond(0, 2)),
+            OffsetDateTime.parse("2031-01-01T01:00+01:00"),
+            OffsetDateTime.parse("2031-01-01T00:00Z"),
+            ZoneId.of("Europe/Paris"),
+            ZoneOffset.UTC,
+            URI.create("a"),
+            Path.of("a"),
+            Locale.UK,
+            Locale.US,
+            Currency.getInstance("EUR"),
+            Currency.getInstance("USD"),
+            tree("{'a':1}"),
+            tree("{'a':2}"),
+            tree("{'a':'1'}"),
+            tree("{'a':null}"),
+            tree("{}"));
 
     assertThat(inputs.stream().map(this::stored)).doesNotHaveDuplicates();
   }
 
   @Test
   void ignoresMemberOrderAndTheClassOfACollection() {
-    assertThat(stored(tree("{'a':1,'b':{'c':2,'d':3}}"))).isEqualTo(stored(tree("{'b':{'d':3,'c':2},'a':1}")));
+    assertThat(stored(tree("{'a':1,'b':{'c':2,'d':3}}")))
+        .isEqualTo(stored(tree("{'b':{'d':3,'c':2},'a':1}")));
     assertThat(stored(new ArrayDeque<>(List.of(1, 2)))).isEqualTo(stored(List.of(1, 2)));
     assertThat(stored(new TreeSet<>(Set.of(1, 2)).descendingSet())).isEqualTo(stored(Set.of(1, 2)));
   }
@@ -179,11 +262,16 @@ class FingerprintTest {
   @Test
   void refusesWhatItCannotFingerprintBeforeAnyWrite() {
     // Not a parameterized test, whose display name would print the endless inputs.
-    notData().map(Arguments::get).forEach(inputAndReason -> {
-      var failure = failed(keyed.call(accept, inputAndReason[0], "k"), Status.UNHANDLED_EXCEPTION);
+    notData()
+        .map(Arguments::get)
+        .forEach(
+            inputAndReason -> {
+              var failure =
+                  failed(keyed.call(accept, inputAndReason[0], "k"), Status.UNHANDLED_EXCEPTION);
 
-      assertThat(failure.message()).contains("cannot be fingerprinted", (String) inputAndReason[1]);
-    });
+              assertThat(failure.message())
+                  .contains("cannot be fingerprinted", (String) inputAndReason[1]);
+            });
 
     assertThat(accept.runs).isZero();
     assertThat(keyed.db.count("handrail_idempotency")).isZero();

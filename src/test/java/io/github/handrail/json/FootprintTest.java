@@ -1,21 +1,23 @@
 package io.github.handrail.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.handrail.BaseHandler;
-import io.github.handrail.Registry;
-import io.github.handrail.Result;
-import io.github.handrail.HandlerOptions;
-import io.github.handrail.HandlerContext;
-import io.github.handrail.RequestContext;
 import io.github.handrail.Dispatchable;
-import io.github.handrail.support.TestDatabase;
-import io.github.handrail.support.Jvm;
+import io.github.handrail.HandlerContext;
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
+import io.github.handrail.Result;
 import io.github.handrail.support.Database;
-import java.util.List;
+import io.github.handrail.support.Jvm;
+import io.github.handrail.support.TestDatabase;
 import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** What JSON costs a JVM: nothing if it is not used, and little if it is abused. */
 class FootprintTest {
   private static final RequestContext USER = RequestContext.builder().userId("u1").build();
@@ -25,15 +27,23 @@ class FootprintTest {
     Jvm.Exit exit = Jvm.run(List.of("-Xmx64m", "-XX:+ExitOnOutOfMemoryError"), PastTheLimits.class);
 
     assertThat(exit.code()).as(exit.output()).isZero();
-    assertThat(exit.output()).contains(
-        "bytes: PAYLOAD_TOO_LARGE", "depth: PAYLOAD_TOO_LARGE", "batch: PAYLOAD_TOO_LARGE", "output: PAYLOAD_TOO_LARGE", "afterwards: OK");
+    assertThat(exit.output())
+        .contains(
+            "bytes: PAYLOAD_TOO_LARGE",
+            "depth: PAYLOAD_TOO_LARGE",
+            "batch: PAYLOAD_TOO_LARGE",
+            "output: PAYLOAD_TOO_LARGE",
+            "afterwards: OK");
   }
 
   @Test
   void loadsNoJacksonForAUserWithoutJsonCallsOrKeys() throws Exception {
     Jvm.Exit exit = Jvm.run(List.of("-verbose:class"), WithoutJson.class);
 
-    assertThat(exit.output().lines().filter(line -> line.contains("result: OK") || line.contains(" tools.jackson.")))
+    assertThat(
+            exit.output()
+                .lines()
+                .filter(line -> line.contains("result: OK") || line.contains(" tools.jackson.")))
         .containsExactly("result: OK");
   }
 
@@ -71,7 +81,11 @@ class FootprintTest {
   static final class WithoutJson {
     public static void main(String[] args) {
       try (TestDatabase db = Database.H2.open();
-          Registry registry = Registry.builder().dataSource(db.pool()).defaults(HandlerOptions.defaults().withLogInput(true)).build()) {
+          Registry registry =
+              Registry.builder()
+                  .dataSource(db.pool())
+                  .defaults(HandlerOptions.defaults().withLogInput(true))
+                  .build()) {
         registry.register(new RepeatHandler());
         report("result", registry.dispatchAll(List.of(new Repeat(1)), USER));
       }

@@ -1,26 +1,28 @@
 package io.github.handrail.json;
 
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.handrail.InputError;
 import io.github.handrail.Registry;
 import io.github.handrail.Result;
-import io.github.handrail.InputError;
-import java.util.List;
 import java.math.BigDecimal;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import com.fasterxml.jackson.annotation.JsonInclude;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.PropertyNamingStrategies;
-import tools.jackson.databind.ValueDeserializer;
-import tools.jackson.databind.DeserializationContext;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.json.JsonReadFeature;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.handrail.keys.Outcomes.fresh;
-import static io.github.handrail.keys.Outcomes.replayed;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
+
 /** The host's mapper lends its modules and naming, but not its leniency. */
 class HostMapperTest {
   record Money(long cents) {}
@@ -31,7 +33,10 @@ class HostMapperTest {
     @Override
     public Money deserialize(JsonParser parser, DeserializationContext context) {
       JsonNode node = parser.readValueAsTree();
-      return new Money(node.isObject() ? node.get("cents").asLong() : new BigDecimal(node.asString()).movePointRight(2).longValueExact());
+      return new Money(
+          node.isObject()
+              ? node.get("cents").asLong()
+              : new BigDecimal(node.asString()).movePointRight(2).longValueExact());
     }
   }
 
@@ -39,7 +44,8 @@ class HostMapperTest {
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .addModule(new SimpleModule().addDeserializer(Money.class, new MoneyReader()))
-          .changeDefaultPropertyInclusion(all -> all.withValueInclusion(JsonInclude.Include.NON_EMPTY))
+          .changeDefaultPropertyInclusion(
+              all -> all.withValueInclusion(JsonInclude.Include.NON_EMPTY))
           .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
           .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
           .build();
@@ -50,11 +56,16 @@ class HostMapperTest {
 
   @Test
   void usesItsNamingAndModules() {
-    assertThat(fresh(receive("{'line_count':2,'total':'1.50'}"))).isEqualTo(new Invoice(2, new Money(150), null));
+    assertThat(fresh(receive("{'line_count':2,'total':'1.50'}")))
+        .isEqualTo(new Invoice(2, new Money(150), null));
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       {'line_count':2,'lineCount':2}   | /lineCount
       {'line_count':2.5}               | /line_count
       {'line_count':2,'line_count':2}  | /line_count

@@ -1,39 +1,41 @@
 package io.github.handrail.json;
 
+import static io.github.handrail.keys.Outcomes.failed;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
 import io.github.handrail.BaseHandler;
-import io.github.handrail.Registry;
-import io.github.handrail.Result;
-import io.github.handrail.Status;
 import io.github.handrail.CallOptions;
-import io.github.handrail.HandlerOptions;
 import io.github.handrail.HandlerContext;
-import io.github.handrail.RequestContext;
+import io.github.handrail.HandlerOptions;
 import io.github.handrail.IdempotencyOptions;
+import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
+import io.github.handrail.Result;
 import io.github.handrail.ScopeRequirement;
-import io.github.handrail.support.TestDatabase;
+import io.github.handrail.Status;
 import io.github.handrail.support.Database;
-import java.util.List;
-import java.util.UUID;
-import java.util.Optional;
+import io.github.handrail.support.TestDatabase;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
-import java.math.BigDecimal;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import com.fasterxml.jackson.annotation.JsonFormat;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static io.github.handrail.keys.Outcomes.fresh;
-import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
+
 /** Finding a handler by name, and the input that reaches it. */
 class JsonCallTest {
   record Rename(UUID id, String name) {}
@@ -41,7 +43,9 @@ class JsonCallTest {
   static final class RenameFile extends BaseHandler<Rename, String> {
     @Override
     protected HandlerOptions defaultOptions() {
-      return HandlerOptions.mutation().withScopes(ScopeRequirement.anyOf("files.write")).withJsonDispatch(true);
+      return HandlerOptions.mutation()
+          .withScopes(ScopeRequirement.anyOf("files.write"))
+          .withJsonDispatch(true);
     }
 
     @Override
@@ -54,12 +58,18 @@ class JsonCallTest {
 
   record Page<T>(List<T> items, Optional<String> next) {}
 
-  record Times(Instant at, OffsetDateTime sent, ZonedDateTime due, Duration grace, @JsonFormat(pattern = "dd.MM.yyyy") LocalDate day) {}
+  record Times(
+      Instant at,
+      OffsetDateTime sent,
+      ZonedDateTime due,
+      Duration grace,
+      @JsonFormat(pattern = "dd.MM.yyyy") LocalDate day) {}
 
   record Wide(long id, BigDecimal price) {}
 
   private static final String NAME = "Zo\u00eb \u5c71\u7530 \uD83D\uDE00";
-  private static final RequestContext WRITER = RequestContext.builder().userId("u1").scopes("files.write").build();
+  private static final RequestContext WRITER =
+      RequestContext.builder().userId("u1").scopes("files.write").build();
 
   @AutoClose private final TestDatabase db = Database.H2.open();
   private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
@@ -67,11 +77,12 @@ class JsonCallTest {
 
   @BeforeEach
   void openRegistry() {
-    registry = Registry.builder()
-        .dataSource(db.pool())
-        .meterRegistry(meters)
-        .idempotency(IdempotencyOptions.defaults().withCreateTable(true))
-        .build();
+    registry =
+        Registry.builder()
+            .dataSource(db.pool())
+            .meterRegistry(meters)
+            .idempotency(IdempotencyOptions.defaults().withCreateTable(true))
+            .build();
     registry.register(new RenameFile());
   }
 
@@ -82,31 +93,41 @@ class JsonCallTest {
 
   @Test
   void sharesKeysWithTypedCallsWhateverTheSpellingOfTheJson() {
-    byte[] body = "{\"name\": \"a\", \"id\": \"00000000-0000-0000-0000-000000000001\"}".getBytes(UTF_8);
-    byte[] respelled = "{\"id\":\"00000000-0000-0000-0000-000000000001\",\"name\":\"\\u0061\"}".getBytes(UTF_8);
+    byte[] body =
+        "{\"name\": \"a\", \"id\": \"00000000-0000-0000-0000-000000000001\"}".getBytes(UTF_8);
+    byte[] respelled =
+        "{\"id\":\"00000000-0000-0000-0000-000000000001\",\"name\":\"\\u0061\"}".getBytes(UTF_8);
     RequestContext request = WRITER;
     CallOptions call = CallOptions.defaults().withIdempotencyKey("k");
 
     Result<?> result = registry.dispatchJson("RenameFile", body, request, call);
 
     assertThat(fresh(result)).isEqualTo("a");
-    assertThat(replayed(registry.dispatchJson("RenameFile", respelled, request, call))).isEqualTo("a");
-    try (Registry other = Registry.builder().dataSource(db.pool()).idempotency(IdempotencyOptions.defaults()).build()) {
-      replayed(other.register(new RenameFile()).handle(new Rename(new UUID(0, 1), "a"), request, call));
+    assertThat(replayed(registry.dispatchJson("RenameFile", respelled, request, call)))
+        .isEqualTo("a");
+    try (Registry other =
+        Registry.builder()
+            .dataSource(db.pool())
+            .idempotency(IdempotencyOptions.defaults())
+            .build()) {
+      replayed(
+          other.register(new RenameFile()).handle(new Rename(new UUID(0, 1), "a"), request, call));
     }
   }
 
   @Test
   void answersAHandlerWithoutJsonDispatchLikeOneThatDoesNotExist() {
-    registry.register(new Echo<Person>() {
-      @Override
-      protected HandlerOptions defaultOptions() {
-        return HandlerOptions.nonTransactional();
-      }
-    });
+    registry.register(
+        new Echo<Person>() {
+          @Override
+          protected HandlerOptions defaultOptions() {
+            return HandlerOptions.nonTransactional();
+          }
+        });
 
     var closed = failed(Echo.send(registry, "{'name':'a','age':1}"), Status.NOT_FOUND);
-    var missing = failed(registry.dispatchJson("Nobody", "{}".getBytes(UTF_8), WRITER), Status.NOT_FOUND);
+    var missing =
+        failed(registry.dispatchJson("Nobody", "{}".getBytes(UTF_8), WRITER), Status.NOT_FOUND);
 
     assertThat(closed.message()).isEqualTo(missing.message());
     assertThat(missing.traceId()).isNotEmpty();
@@ -117,19 +138,24 @@ class JsonCallTest {
   void checksScopesBeforeParsing() {
     byte[] malformed = "{".getBytes(UTF_8);
 
-    failed(registry.dispatchJson("RenameFile", malformed, RequestContext.anonymous()), Status.FORBIDDEN);
+    failed(
+        registry.dispatchJson("RenameFile", malformed, RequestContext.anonymous()),
+        Status.FORBIDDEN);
     failed(registry.dispatchJson("RenameFile", malformed, WRITER), Status.VALIDATION_FAILED);
 
-    assertThat(meters.get("handrail.handler.invoked").tag("handler", "RenameFile").counter().count()).isEqualTo(2);
+    assertThat(
+            meters.get("handrail.handler.invoked").tag("handler", "RenameFile").counter().count())
+        .isEqualTo(2);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "{'name':'" + NAME + "','age':7}",
-    "\uFEFF{'name':'" + NAME + "','age':7}",
-    "\r\n{\r\n\t'age' : 7,\r\n\t'name' : '" + NAME + "'\r\n}\r\n",
-    "{'age':7,'name':'Zo\\u00eb \\u5c71\\u7530 \\ud83d\\ude00'}"
-  })
+  @ValueSource(
+      strings = {
+        "{'name':'" + NAME + "','age':7}",
+        "\uFEFF{'name':'" + NAME + "','age':7}",
+        "\r\n{\r\n\t'age' : 7,\r\n\t'name' : '" + NAME + "'\r\n}\r\n",
+        "{'age':7,'name':'Zo\\u00eb \\u5c71\\u7530 \\ud83d\\ude00'}"
+      })
   void readsJsonAsPeopleSendIt(String json) {
     assertThat(fresh(new Echo<Person>() {}.receive(json))).isEqualTo(new Person(NAME, 7));
   }
@@ -143,21 +169,29 @@ class JsonCallTest {
 
   @Test
   void keepsOffsetsZonesAndDeclaredPatterns() {
-    String json = "{'at':'2031-01-01T00:00:00.000000001Z','sent':'2031-01-01T10:00:00+05:30',"
-        + "'due':'2031-07-01T10:00:00+02:00[Europe/Paris]','grace':'PT1M','day':'01.02.2031'}";
+    String json =
+        "{'at':'2031-01-01T00:00:00.000000001Z','sent':'2031-01-01T10:00:00+05:30',"
+            + "'due':'2031-07-01T10:00:00+02:00[Europe/Paris]','grace':'PT1M','day':'01.02.2031'}";
 
-    assertThat(fresh(new Echo<Times>() {}.receive(json))).isEqualTo(new Times(
-        Instant.parse("2031-01-01T00:00:00.000000001Z"),
-        OffsetDateTime.parse("2031-01-01T10:00+05:30"),
-        ZonedDateTime.parse("2031-07-01T10:00+02:00[Europe/Paris]"),
-        Duration.ofMinutes(1),
-        LocalDate.of(2031, 2, 1)));
+    assertThat(fresh(new Echo<Times>() {}.receive(json)))
+        .isEqualTo(
+            new Times(
+                Instant.parse("2031-01-01T00:00:00.000000001Z"),
+                OffsetDateTime.parse("2031-01-01T10:00+05:30"),
+                ZonedDateTime.parse("2031-07-01T10:00+02:00[Europe/Paris]"),
+                Duration.ofMinutes(1),
+                LocalDate.of(2031, 2, 1)));
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"{'id':9007199254740993,'price':0.10}", "{'id':'9007199254740993','price':'0.10'}"})
+  @ValueSource(
+      strings = {
+        "{'id':9007199254740993,'price':0.10}",
+        "{'id':'9007199254740993','price':'0.10'}"
+      })
   void readsWideNumbersExactlyAlsoFromStrings(String json) {
-    assertThat(fresh(new Echo<Wide>() {}.receive(json))).isEqualTo(new Wide(9007199254740993L, new BigDecimal("0.10")));
+    assertThat(fresh(new Echo<Wide>() {}.receive(json)))
+        .isEqualTo(new Wide(9007199254740993L, new BigDecimal("0.10")));
   }
 
   @Test

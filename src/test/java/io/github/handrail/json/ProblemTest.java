@@ -1,24 +1,28 @@
 package io.github.handrail.json;
 
+import static io.github.handrail.keys.Outcomes.failed;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.handrail.InputError;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
-import io.github.handrail.InputError;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.json.JsonMapper;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.handrail.keys.Outcomes.failed;
+
 /** A failure on the wire. */
 class ProblemTest {
   @Test
   void writesAFailureAsAnRfc9457Problem() {
-    Result<?> failure = Result.invalid(List.of(new InputError("/age", "Too low."))).withTraceId("t-1");
+    Result<?> failure =
+        Result.invalid(List.of(new InputError("/age", "Too low."))).withTraceId("t-1");
 
     assertThat(JsonMapper.shared().valueToTree(failure).toString().replace('"', '\''))
-        .isEqualTo("{'type':'about:blank','title':'Bad Request','status':400,'detail':'The input is invalid.',"
-            + "'code':'VALIDATION_FAILED','retryable':false,'traceId':'t-1','errors':[{'pointer':'/age','detail':'Too low.'}]}");
+        .isEqualTo(
+            "{'type':'about:blank','title':'Bad Request','status':400,'detail':'The input is invalid.',"
+                + "'code':'VALIDATION_FAILED','retryable':false,'traceId':'t-1','errors':[{'pointer':'/age','detail':'Too low.'}]}");
   }
 
   @Test
@@ -30,7 +34,9 @@ class ProblemTest {
   }
 
   @ParameterizedTest
-  @CsvSource(textBlock = """
+  @CsvSource(
+      textBlock =
+          """
       OK,                  200,  0
       CREATED,             201,  0
       VALIDATION_FAILED,   400,  3

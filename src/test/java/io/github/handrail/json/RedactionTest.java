@@ -1,32 +1,34 @@
 package io.github.handrail.json;
 
-import io.github.handrail.Registry;
-import io.github.handrail.Status;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import ch.qos.logback.classic.Level;
 import io.github.handrail.CallOptions;
-import io.github.handrail.RequestContext;
 import io.github.handrail.RedactData;
+import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
+import io.github.handrail.Status;
 import io.github.handrail.support.Logs;
+import java.time.LocalDate;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
 import java.util.Optional;
-import java.util.Collections;
-import java.util.AbstractList;
-import java.util.Iterator;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import java.time.LocalDate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.json.JsonMapper;
-import ch.qos.logback.classic.Level;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
-import static io.github.handrail.keys.Outcomes.fresh;
+
 /** What {@code withLogInput} writes. Every secret here is {@code s3cret}. */
 @SuppressWarnings({"UnusedVariable", "FieldCanBeStatic"}) // The fields are read by reflection.
 class RedactionTest {
@@ -107,7 +109,8 @@ class RedactionTest {
         arguments(new Secrets(), "[REDACTED]"),
         arguments(List.of(Optional.of(Set.of(login))), "[[" + shown + "]]"),
         arguments(Map.of(new Card(SECRET), new Login[] {login}), "{[REDACTED]=[" + shown + "]}"),
-        arguments(JsonMapper.shared().createObjectNode().putPOJO("a", login), "{\"a\"=" + shown + "}"),
+        arguments(
+            JsonMapper.shared().createObjectNode().putPOJO("a", login), "{\"a\"=" + shown + "}"),
         arguments(List.of(SECRET.toCharArray(), SECRET.getBytes(UTF_8)), "[char[6], byte[6]]"),
         arguments(new AtomicReference<>(login), "<java.util.concurrent.atomic.AtomicReference>"),
         arguments(new IllegalStateException(SECRET), "<java.lang.IllegalStateException>"),
@@ -145,19 +148,25 @@ class RedactionTest {
 
   @Test
   void stillRunsACallWhoseInputCannotBeWalked() {
-    var lazy = new ArrayList<String>() {
-      @Override
-      public Iterator<String> iterator() {
-        throw new IllegalStateException(SECRET);
-      }
-    };
+    var lazy =
+        new ArrayList<String>() {
+          @Override
+          public Iterator<String> iterator() {
+            throw new IllegalStateException(SECRET);
+          }
+        };
 
     assertThat(logged(lazy)).contains("<unreadable").doesNotContain(SECRET);
   }
 
   private static String logged(Object input) {
-    try (var logs = new Logs(); Registry registry = Registry.builder().build()) {
-      fresh(registry.register(new Echo<Object>() {}).handle(input, RequestContext.anonymous(), CallOptions.defaults().withLogInput(true)));
+    try (var logs = new Logs();
+        Registry registry = Registry.builder().build()) {
+      fresh(
+          registry
+              .register(new Echo<Object>() {})
+              .handle(
+                  input, RequestContext.anonymous(), CallOptions.defaults().withLogInput(true)));
       return String.join("\n", logs.at(Level.DEBUG));
     }
   }

@@ -1,22 +1,23 @@
 package io.github.handrail.json;
 
 import io.github.handrail.Status;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.UUID;
-import java.util.Optional;
-import java.util.Collections;
-import java.util.Random;
-import java.util.Collection;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.time.Instant;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
 /**
  * Seeded random inputs. The {@code content} seed decides what a value is; the {@code form} seed
  * decides only what must not matter: collection classes and the order of insertion.
@@ -29,8 +30,37 @@ final class Samples {
 
   /** Few and alike, so that a sloppy encoding would confuse them. */
   private static final List<Object> ATOMS =
-      List.of("", "1", "a", "b", "ab", ".", "N", "\0", "\uD800", "\uD801", "?", 1, 1L, (short) 1, (byte) 1, '1', 1.0, 1.0f, 0.0, -0.0,
-          true, BigInteger.ONE, BigDecimal.ONE, new BigDecimal("1.0"), Status.OK, "OK", new UUID(0, 1), Instant.EPOCH, Duration.ZERO, Optional.empty());
+      List.of(
+          "",
+          "1",
+          "a",
+          "b",
+          "ab",
+          ".",
+          "N",
+          "\0",
+          "\uD800",
+          "\uD801",
+          "?",
+          1,
+          1L,
+          (short) 1,
+          (byte) 1,
+          '1',
+          1.0,
+          1.0f,
+          0.0,
+          -0.0,
+          true,
+          BigInteger.ONE,
+          BigDecimal.ONE,
+          new BigDecimal("1.0"),
+          Status.OK,
+          "OK",
+          new UUID(0, 1),
+          Instant.EPOCH,
+          Duration.ZERO,
+          Optional.empty());
 
   private final Random content;
   private final Random form;
@@ -66,7 +96,8 @@ final class Samples {
   }
 
   private Set<Object> set(int depth) {
-    List<Object> members = shuffled(Stream.generate(() -> value(depth - 1)).limit(content.nextInt(4)).toList());
+    List<Object> members =
+        shuffled(Stream.generate(() -> value(depth - 1)).limit(content.nextInt(4)).toList());
     // The order of Set.copyOf and Map.copyOf changes with every start of the JVM.
     return form.nextBoolean() ? Set.copyOf(members) : new LinkedHashSet<>(members);
   }

@@ -1,27 +1,31 @@
 package io.github.handrail.json;
 
-import io.github.handrail.Registry;
-import io.github.handrail.Result;
-import io.github.handrail.RequestContext;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.github.handrail.InputError;
+import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
+import io.github.handrail.Result;
 import io.github.handrail.support.Logs;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import com.fasterxml.jackson.annotation.JsonSubTypes;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Malformed and lossy JSON is refused at its place, and never quoted. */
 class StrictJsonTest {
-  enum Color { RED }
+  enum Color {
+    RED
+  }
 
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
   @JsonSubTypes(@JsonSubTypes.Type(value = Dot.class, name = "dot"))
@@ -39,11 +43,31 @@ class StrictJsonTest {
     }
   }
 
-  record Form(Integer whole, Byte small, Long wide, Double real, Float single, Boolean flag, String text, Color color, UUID id,
-      LocalDate day, LocalDateTime local, Instant at, List<Count> counts, Map<String, Object> free, JsonNode tree, Figure figure, Email email) {}
+  record Form(
+      Integer whole,
+      Byte small,
+      Long wide,
+      Double real,
+      Float single,
+      Boolean flag,
+      String text,
+      Color color,
+      UUID id,
+      LocalDate day,
+      LocalDateTime local,
+      Instant at,
+      List<Count> counts,
+      Map<String, Object> free,
+      JsonNode tree,
+      Figure figure,
+      Email email) {}
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       {'whole':4242.5}                          | /whole         | whole number
       {'whole':424242424242}                    | /whole         | 32 bits
       {'whole':'4242'}                          | /whole         | whole number
@@ -87,7 +111,8 @@ class StrictJsonTest {
       """)
   void namesThePlaceAndNeverTheValue(String json, String pointer, String reason) {
     try (var logs = new Logs()) {
-      Result<?> result = new Echo<Form>() {}.receive(Registry.builder().logExceptionMessages(true), json);
+      Result<?> result =
+          new Echo<Form>() {}.receive(Registry.builder().logExceptionMessages(true), json);
 
       InputError error = Echo.refusal(result);
       assertThat(error.pointer()).isEqualTo(pointer);
@@ -99,7 +124,8 @@ class StrictJsonTest {
 
   @Test
   void givesTheLineOfASyntaxError() {
-    InputError error = Echo.refusal(new Echo<Form>() {}.receive("{\r\n'flag': true\r\n'text': ''}"));
+    InputError error =
+        Echo.refusal(new Echo<Form>() {}.receive("{\r\n'flag': true\r\n'text': ''}"));
 
     assertThat(error.message()).isEqualTo("Malformed JSON at line 3, column 1.");
   }
@@ -107,7 +133,9 @@ class StrictJsonTest {
   @Test
   void escapesAndBoundsTheNamesThatACallerChose() {
     InputError forged = Echo.refusal(new Echo<Form>() {}.receive("{'a\\nERROR':1}"));
-    InputError huge = Echo.refusal(new Echo<Form>() {}.receive("{'counts':[{'n':1,'" + "x".repeat(9_000) + "':1}]}"));
+    InputError huge =
+        Echo.refusal(
+            new Echo<Form>() {}.receive("{'counts':[{'n':1,'" + "x".repeat(9_000) + "':1}]}"));
 
     assertThat(forged.pointer()).isEqualTo("/a\\u000aERROR");
     assertThat(huge.pointer()).isEqualTo("/counts/0");
@@ -118,7 +146,9 @@ class StrictJsonTest {
     try (Registry registry = Registry.builder().build()) {
       registry.register(new Echo<String>() {});
 
-      for (byte[] bytes : List.of(new byte[] {'"', (byte) 0xE9, '"'}, new byte[] {0, 0, (byte) 0xFF, (byte) 0xFE})) {
+      for (byte[] bytes :
+          List.of(
+              new byte[] {'"', (byte) 0xE9, '"'}, new byte[] {0, 0, (byte) 0xFF, (byte) 0xFE})) {
         Result<?> result = registry.dispatchJson("Echo", bytes, RequestContext.anonymous());
 
         assertThat(Echo.refusal(result).message()).startsWith("Malformed JSON");

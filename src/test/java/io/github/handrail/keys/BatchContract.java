@@ -1,27 +1,28 @@
 package io.github.handrail.keys;
 
-import io.github.handrail.BaseHandler;
-import io.github.handrail.Registry;
-import io.github.handrail.Result;
-import io.github.handrail.Status;
-import io.github.handrail.HandlerOptions;
-import io.github.handrail.HandlerContext;
-import io.github.handrail.RequestContext;
-import io.github.handrail.Dispatchable;
-import io.github.handrail.ScopeRequirement;
-import io.github.handrail.support.Sql;
-import io.github.handrail.support.Database;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import static org.assertj.core.api.Assertions.assertThat;
+import static io.github.handrail.keys.Outcomes.failed;
 import static io.github.handrail.keys.Outcomes.fresh;
 import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.handrail.BaseHandler;
+import io.github.handrail.Dispatchable;
+import io.github.handrail.HandlerContext;
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
+import io.github.handrail.Result;
+import io.github.handrail.ScopeRequirement;
+import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
+import io.github.handrail.support.Database;
+import io.github.handrail.support.Sql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Several operations in one transaction. */
 abstract class BatchContract extends Shop {
@@ -50,11 +51,13 @@ abstract class BatchContract extends Shop {
   void runsOperationsInOrderAndGivesEachItsHook() {
     RequestContext request = ALICE;
 
-    var result = registry.dispatchAll(List.of(new Order(1), new CountOrders(), new Order(2)), request);
+    var result =
+        registry.dispatchAll(List.of(new Order(1), new CountOrders(), new Order(2)), request);
 
     List<?> outputs = fresh(result);
     assertThat(outputs).hasSize(3).element(1).isEqualTo(1L);
-    assertThat(hooked()).containsExactlyInAnyOrder((Ticket) outputs.get(0), (Ticket) outputs.get(2));
+    assertThat(hooked())
+        .containsExactlyInAnyOrder((Ticket) outputs.get(0), (Ticket) outputs.get(2));
     assertThat(db.longs("select id from orders")).containsExactlyInAnyOrder(1L, 2L);
   }
 
@@ -139,24 +142,27 @@ abstract class BatchContract extends Shop {
 
   @Test
   void sharesTheFateOfTheMutationThatCallsIt() {
-    placeOrder.next(success -> {
-      fresh(registry.dispatchAll(ORDERS, ALICE));
-      return Result.conflict();
-    });
+    placeOrder.next(
+        success -> {
+          fresh(registry.dispatchAll(ORDERS, ALICE));
+          return Result.conflict();
+        });
     failed(placeOrder.handle(ORDER, ALICE), Status.CONFLICT);
     assertNothingKept();
 
-    placeOrder.next(success -> registry.dispatchAll(ORDERS, ALICE).map(outputs -> success.orElseThrow()));
+    placeOrder.next(
+        success -> registry.dispatchAll(ORDERS, ALICE).map(outputs -> success.orElseThrow()));
     fresh(placeOrder.handle(ORDER, ALICE));
     assertWrittenAndHooked(4);
   }
 
   @Test
   void undoesOnlyItselfWhenItFailsInsideAMutation() {
-    placeOrder.next(success -> {
-      failed(registry.dispatchAll(ORDERS, ALICE), Status.NOT_FOUND);
-      return success;
-    });
+    placeOrder.next(
+        success -> {
+          failed(registry.dispatchAll(ORDERS, ALICE), Status.NOT_FOUND);
+          return success;
+        });
     placeOrder.next(success -> success);
     placeOrder.next(success -> Result.notFound());
 

@@ -2,6 +2,7 @@ package io.github.handrail.keys;
 
 import io.github.handrail.support.Database;
 import org.junit.jupiter.api.Nested;
+
 /** What keys and batches promise on every database, by topic. */
 abstract class KeysContract {
   abstract Database database();
@@ -54,5 +55,4 @@ abstract class KeysContract {
       super(database());
     }
   }
-
 }

@@ -1,21 +1,22 @@
 package io.github.handrail.keys;
 
+import static io.github.handrail.keys.Outcomes.failed;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.handrail.Result;
 import io.github.handrail.Status;
-import io.github.handrail.support.Signal;
-import io.github.handrail.support.Relay;
+import io.github.handrail.keys.PlaceOrder.Ticket;
 import io.github.handrail.support.Database;
+import io.github.handrail.support.Relay;
+import io.github.handrail.support.Relay.Mishap;
+import io.github.handrail.support.Signal;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.BeforeEach;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.handrail.keys.Outcomes.fresh;
-import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
-import io.github.handrail.keys.PlaceOrder.Ticket;
-import io.github.handrail.support.Relay.Mishap;
+import org.junit.jupiter.api.Test;
 
 /** A connection that breaks around the commit of a keyed call. */
 abstract class LostCommitContract extends Shop {
@@ -29,20 +30,23 @@ abstract class LostCommitContract extends Shop {
   @BeforeEach
   void connectThroughARelay() {
     relay = db.relay();
-    DataSource pool = db.pool(config -> {
-      config.setDataSource(relay.dataSource());
-      config.setMaximumPoolSize(2);
-    });
+    DataSource pool =
+        db.pool(
+            config -> {
+              config.setDataSource(relay.dataSource());
+              config.setMaximumPoolSize(2);
+            });
     relayed = placeOrder(registry(builder -> builder.dataSource(pool)));
   }
 
   @Test
   void succeedsAndRunsTheHookWhenOnlyTheReplyWasLost() {
     var trap = new AtomicReference<Relay.Trap>();
-    relayed.next(success -> {
-      trap.set(relay.atNextCommit(Mishap.DROP_REPLY));
-      return success;
-    });
+    relayed.next(
+        success -> {
+          trap.set(relay.atNextCommit(Mishap.DROP_REPLY));
+          return success;
+        });
 
     Ticket ticket = fresh(send(relayed));
 
@@ -56,7 +60,8 @@ abstract class LostCommitContract extends Shop {
   void failsAndLeavesTheKeyFreeWhenTheRequestWasLost() {
     relayed.next(suffering(Mishap.DROP_REQUEST));
 
-    assertThat(failed(send(relayed), Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE").retryable()).isTrue();
+    assertThat(failed(send(relayed), Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE").retryable())
+        .isTrue();
 
     assertNothingKept();
     fresh(send(relayed));
@@ -88,9 +93,10 @@ abstract class LostCommitContract extends Shop {
 
     Ticket ticket = fresh(join(duplicate));
     // Which of the two answers it gets depends on who reaches the freed key first.
-    assertThat(join(first)).satisfiesAnyOf(
-        result -> assertThat(replayed(result)).isEqualTo(ticket),
-        result -> failed(result, Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE"));
+    assertThat(join(first))
+        .satisfiesAnyOf(
+            result -> assertThat(replayed(result)).isEqualTo(ticket),
+            result -> failed(result, Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE"));
     assertThat(hooked()).containsExactly(ticket);
     assertWrittenAndHooked(1);
   }
@@ -98,10 +104,11 @@ abstract class LostCommitContract extends Shop {
   @Test
   void reportsNoFailureWhileALostCommitMayStillArrive() {
     var trap = new AtomicReference<Relay.Trap>();
-    relayed.next(success -> {
-      trap.set(relay.atNextCommit(Mishap.DELIVER_LATE));
-      return success;
-    });
+    relayed.next(
+        success -> {
+          trap.set(relay.atNextCommit(Mishap.DELIVER_LATE));
+          return success;
+        });
 
     Result<Ticket> result = send(relayed);
     trap.get().release();

@@ -1,22 +1,23 @@
 package io.github.handrail.keys;
 
-import io.github.handrail.Result;
-import io.github.handrail.Status;
-import io.github.handrail.HandlerOptions;
-import io.github.handrail.IdempotencyOptions;
-import io.github.handrail.support.Signal;
-import io.github.handrail.support.Database;
-import java.util.List;
-import java.time.Duration;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import static org.assertj.core.api.Assertions.assertThat;
+import static io.github.handrail.keys.Outcomes.failed;
 import static io.github.handrail.keys.Outcomes.fresh;
 import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.IdempotencyOptions;
+import io.github.handrail.Result;
+import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
+import io.github.handrail.support.Database;
+import io.github.handrail.support.Signal;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Keys on a handler whose work no rollback can undo. */
 abstract class NonTransactionalContract extends Shop {
@@ -32,7 +33,8 @@ abstract class NonTransactionalContract extends Shop {
   }
 
   private PlaceOrder command(IdempotencyOptions options) {
-    return registry(builder -> builder.idempotency(options)).register(new PlaceOrder(HandlerOptions.nonTransactional()));
+    return registry(builder -> builder.idempotency(options))
+        .register(new PlaceOrder(HandlerOptions.nonTransactional()));
   }
 
   private PlaceOrder impatientCommand() {
@@ -44,7 +46,8 @@ abstract class NonTransactionalContract extends Shop {
     Ticket first = fresh(send(command));
 
     assertThat(replayed(send(command))).isEqualTo(first);
-    failed(command.handle(new Order(2), ALICE, KEY), Status.UNPROCESSABLE, "IDEMPOTENCY_KEY_REUSED");
+    failed(
+        command.handle(new Order(2), ALICE, KEY), Status.UNPROCESSABLE, "IDEMPOTENCY_KEY_REUSED");
     assertThat(command.runs).hasValue(1);
   }
 
@@ -61,13 +64,15 @@ abstract class NonTransactionalContract extends Shop {
   @Test
   void neverRunsAgainUnderTheKeyOfAThrow() {
     PlaceOrder other = impatientCommand();
-    command.next(success -> {
-      throw new IOException("The payment may have gone through");
-    });
+    command.next(
+        success -> {
+          throw new IOException("The payment may have gone through");
+        });
 
     failed(send(command), Status.UNHANDLED_EXCEPTION);
 
-    assertThat(failed(send(other), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED").retryable()).isFalse();
+    assertThat(failed(send(other), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED").retryable())
+        .isFalse();
     assertThat(other.runs).hasValue(0);
     assertThat(db.count("orders")).isEqualTo(1);
   }

@@ -1,8 +1,10 @@
 package io.github.handrail.keys;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.handrail.Result;
 import io.github.handrail.Status;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Assertions on a result that hand back what is in it. */
 public final class Outcomes {
   private Outcomes() {}

@@ -1,31 +1,39 @@
 package io.github.handrail.keys;
 
-import io.github.handrail.BaseHandler;
-import io.github.handrail.Result;
-import io.github.handrail.Status;
-import io.github.handrail.HandlerContext;
-import io.github.handrail.support.Sql;
-import io.github.handrail.support.Database;
-import java.util.List;
-import java.util.Map;
-import java.util.UUID;
-import java.util.Optional;
-import java.time.OffsetDateTime;
-import java.time.ZonedDateTime;
-import java.math.BigDecimal;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import com.fasterxml.jackson.annotation.JsonIgnore;
-import tools.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
+import static io.github.handrail.keys.Outcomes.failed;
 import static io.github.handrail.keys.Outcomes.fresh;
 import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.github.handrail.BaseHandler;
+import io.github.handrail.HandlerContext;
+import io.github.handrail.Result;
+import io.github.handrail.Status;
+import io.github.handrail.support.Database;
+import io.github.handrail.support.Sql;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
 /** What can be stored under a key, and what must fail before the commit. */
 abstract class OutputContract extends Shop {
   record Page<T>(List<T> items, Optional<String> next) {}
 
-  record Line(BigDecimal price, ZonedDateTime due, OffsetDateTime sent, Map<UUID, Long> stock, JsonNode extra, String note) {}
+  record Line(
+      BigDecimal price,
+      ZonedDateTime due,
+      OffsetDateTime sent,
+      Map<UUID, Long> stock,
+      JsonNode extra,
+      String note) {}
 
   record Partly(int shown, @JsonIgnore String hidden) {}
 
@@ -69,13 +77,14 @@ abstract class OutputContract extends Shop {
 
   @Test
   void replaysGenericsScalesZonesAndOddText() {
-    var line = new Line(
-        new BigDecimal("12.50"),
-        ZonedDateTime.parse("2031-03-30T03:30:00.123456789+02:00[Europe/Paris]"),
-        OffsetDateTime.parse("2031-01-01T10:00-03:30"),
-        Map.of(UUID.randomUUID(), 5L),
-        null,
-        "nul \0, lone \uD800, \u00e9\uD83D\uDE00 ");
+    var line =
+        new Line(
+            new BigDecimal("12.50"),
+            ZonedDateTime.parse("2031-03-30T03:30:00.123456789+02:00[Europe/Paris]"),
+            OffsetDateTime.parse("2031-01-01T10:00-03:30"),
+            Map.of(UUID.randomUUID(), 5L),
+            null,
+            "nul \0, lone \uD800, \u00e9\uD83D\uDE00 ");
 
     assertReplays(new Returning<Page<Line>>(new Page<>(List.of(line), Optional.empty())) {});
   }
@@ -107,7 +116,8 @@ abstract class OutputContract extends Shop {
 
   @Test
   void rollsBackAnOutputThatWouldReplayDifferently() {
-    var failure = failed(call(new Returning<Partly>(new Partly(1, "s3cret")) {}), Status.UNHANDLED_EXCEPTION);
+    var failure =
+        failed(call(new Returning<Partly>(new Partly(1, "s3cret")) {}), Status.UNHANDLED_EXCEPTION);
 
     assertThat(failure.message()).contains("Partly", "not the same").doesNotContain("s3cret");
     assertNothingKept();
@@ -117,7 +127,8 @@ abstract class OutputContract extends Shop {
   void replaysIntoALaterVersionOfTheOutputType() {
     fresh(call(new Returning<Before>(new Before(7, "gone")) {}));
 
-    assertThat(replayed(call(new Returning<After>(new After(0, "new")) {}))).isEqualTo(new After(7, null));
+    assertThat(replayed(call(new Returning<After>(new After(0, "new")) {})))
+        .isEqualTo(new After(7, null));
   }
 
   @Test

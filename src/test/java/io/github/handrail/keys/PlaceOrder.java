@@ -1,16 +1,17 @@
 package io.github.handrail.keys;
 
 import io.github.handrail.BaseHandler;
-import io.github.handrail.Result;
-import io.github.handrail.HandlerOptions;
-import io.github.handrail.HandlerContext;
-import io.github.handrail.Receipt;
 import io.github.handrail.Dispatchable;
+import io.github.handrail.HandlerContext;
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.Receipt;
+import io.github.handrail.Result;
 import io.github.handrail.support.Sql;
-import java.util.UUID;
 import java.util.Queue;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+
 /** Inserts a row each time it runs, and answers with a ticket that no other run would give. */
 class PlaceOrder extends BaseHandler<PlaceOrder.Order, PlaceOrder.Ticket> {
   record Order(int id) implements Dispatchable<Ticket> {}

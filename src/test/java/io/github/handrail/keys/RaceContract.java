@@ -1,27 +1,28 @@
 package io.github.handrail.keys;
 
+import static io.github.handrail.keys.Outcomes.failed;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.handrail.HandlerOptions;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
-import io.github.handrail.HandlerOptions;
-import io.github.handrail.support.Signal;
+import io.github.handrail.keys.PlaceOrder.Order;
+import io.github.handrail.keys.PlaceOrder.Ticket;
 import io.github.handrail.support.Database;
-import java.util.List;
+import io.github.handrail.support.Signal;
+import java.sql.Connection;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.concurrent.Future;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.time.Duration;
-import java.sql.Connection;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.handrail.keys.Outcomes.fresh;
-import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
-import io.github.handrail.keys.PlaceOrder.Order;
-import io.github.handrail.keys.PlaceOrder.Ticket;
 
 /** Callers who send one key at the same time. */
 abstract class RaceContract extends Shop {
@@ -33,10 +34,12 @@ abstract class RaceContract extends Shop {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void runsOneOf32RacersOverTwoRegistriesAndGivesAllItsAnswer(boolean serializable) throws Exception {
-    HandlerOptions options = serializable
-        ? HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE)
-        : HandlerOptions.mutation();
+  void runsOneOf32RacersOverTwoRegistriesAndGivesAllItsAnswer(boolean serializable)
+      throws Exception {
+    HandlerOptions options =
+        serializable
+            ? HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE)
+            : HandlerOptions.mutation();
     var handlers = List.of(placeOrder(registry(), options), placeOrder(registry(), options));
 
     List<Result<Ticket>> results = race(i -> send(handlers.get(i % 2)));
@@ -95,7 +98,10 @@ abstract class RaceContract extends Shop {
 
   @Test
   void tellsADuplicateWhoseWaitRunsOutToRetry() throws Exception {
-    PlaceOrder impatient = placeOrder(registry(builder -> builder.idempotency(PATIENT.withDuplicateWait(Duration.ofMillis(100)))));
+    PlaceOrder impatient =
+        placeOrder(
+            registry(
+                builder -> builder.idempotency(PATIENT.withDuplicateWait(Duration.ofMillis(100)))));
     var proceed = new Signal();
     var first = sendAndHold(placeOrder(), proceed, success -> success);
 
@@ -113,7 +119,8 @@ abstract class RaceContract extends Shop {
     var proceed = new Signal();
     var first = sendAndHold(handler, proceed, success -> success);
 
-    Result<Ticket> duplicate = handler.handle(ORDER, ALICE, KEY.withTimeout(Duration.ofMillis(100)));
+    Result<Ticket> duplicate =
+        handler.handle(ORDER, ALICE, KEY.withTimeout(Duration.ofMillis(100)));
     proceed.fire();
 
     failed(duplicate, Status.SERVICE_UNAVAILABLE, "DEADLINE_EXCEEDED");
@@ -123,16 +130,24 @@ abstract class RaceContract extends Shop {
 
   private List<Result<Ticket>> race(Function<Integer, Result<Ticket>> call) throws Exception {
     var ready = new CountDownLatch(RACERS);
-    return joinAll(IntStream.range(0, RACERS).mapToObj(i -> inBackground(() -> {
-      ready.countDown();
-      ready.await();
-      return call.apply(i);
-    })).toList());
+    return joinAll(
+        IntStream.range(0, RACERS)
+            .mapToObj(
+                i ->
+                    inBackground(
+                        () -> {
+                          ready.countDown();
+                          ready.await();
+                          return call.apply(i);
+                        }))
+            .toList());
   }
 
   /** Lets the first call go on once duplicates fill most of both pools. */
-  private List<Result<Ticket>> duplicatesOf(List<PlaceOrder> handlers, Signal proceed) throws Exception {
-    var calls = sendDuplicates(IntStream.range(1, RACERS).mapToObj(i -> handlers.get(i % 2)).toList(), 16);
+  private List<Result<Ticket>> duplicatesOf(List<PlaceOrder> handlers, Signal proceed)
+      throws Exception {
+    var calls =
+        sendDuplicates(IntStream.range(1, RACERS).mapToObj(i -> handlers.get(i % 2)).toList(), 16);
     proceed.fire();
     return joinAll(calls);
   }

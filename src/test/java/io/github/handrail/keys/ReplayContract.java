@@ -1,24 +1,25 @@
 package io.github.handrail.keys;
 
-import io.github.handrail.Registry;
-import io.github.handrail.Result;
-import io.github.handrail.Status;
-import io.github.handrail.CallOptions;
-import io.github.handrail.HandlerOptions;
-import io.github.handrail.RequestContext;
-import io.github.handrail.ScopeRequirement;
-import io.github.handrail.Cancellation;
-import io.github.handrail.support.Database;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import static org.assertj.core.api.Assertions.assertThat;
+import static io.github.handrail.keys.Outcomes.failed;
 import static io.github.handrail.keys.Outcomes.fresh;
 import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.handrail.CallOptions;
+import io.github.handrail.Cancellation;
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
+import io.github.handrail.Result;
+import io.github.handrail.ScopeRequirement;
+import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
+import io.github.handrail.support.Database;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 
 /** One caller who sends a key again. */
 abstract class ReplayContract extends Shop {
@@ -46,10 +47,16 @@ abstract class ReplayContract extends Shop {
     Ticket first = fresh(send(placeOrder()));
     var intercepted = new AtomicInteger();
     var meters = new SimpleMeterRegistry();
-    Registry other = registry(builder -> builder.meterRegistry(meters).interceptor(call -> {
-      intercepted.incrementAndGet();
-      return call.proceed();
-    }));
+    Registry other =
+        registry(
+            builder ->
+                builder
+                    .meterRegistry(meters)
+                    .interceptor(
+                        call -> {
+                          intercepted.incrementAndGet();
+                          return call.proceed();
+                        }));
     PlaceOrder handler = placeOrder(other);
 
     Result<Ticket> repeat = handler.handle(ORDER, user("alice").traceId("retry").build(), KEY);
@@ -76,7 +83,11 @@ abstract class ReplayContract extends Shop {
     PlaceOrder handler = placeOrder();
     Ticket first = fresh(send(handler));
 
-    var reuse = failed(handler.handle(new Order(2), ALICE, KEY), Status.UNPROCESSABLE, "IDEMPOTENCY_KEY_REUSED");
+    var reuse =
+        failed(
+            handler.handle(new Order(2), ALICE, KEY),
+            Status.UNPROCESSABLE,
+            "IDEMPOTENCY_KEY_REUSED");
 
     assertThat(reuse.retryable()).isFalse();
     assertThat(replayed(send(handler))).isEqualTo(first);
@@ -85,7 +96,9 @@ abstract class ReplayContract extends Shop {
 
   @Test
   void checksScopesBeforeReplaying() {
-    PlaceOrder handler = placeOrder(registry(), HandlerOptions.mutation().withScopes(ScopeRequirement.anyOf("orders")));
+    PlaceOrder handler =
+        placeOrder(
+            registry(), HandlerOptions.mutation().withScopes(ScopeRequirement.anyOf("orders")));
     fresh(handler.handle(ORDER, user("alice").scopes("orders").build(), KEY));
 
     failed(send(handler), Status.FORBIDDEN);
@@ -95,9 +108,10 @@ abstract class ReplayContract extends Shop {
   void storesNoFailureSoThatACorrectedRetryRuns() {
     PlaceOrder handler = placeOrder();
     handler.next(success -> Result.conflict());
-    handler.next(success -> {
-      throw new IllegalStateException();
-    });
+    handler.next(
+        success -> {
+          throw new IllegalStateException();
+        });
 
     failed(send(handler), Status.CONFLICT);
     failed(send(handler), Status.UNHANDLED_EXCEPTION);
@@ -111,10 +125,11 @@ abstract class ReplayContract extends Shop {
   void freesTheKeyOfACallThatWasCanceledBeforeItsCommit() {
     PlaceOrder handler = placeOrder();
     Cancellation cancellation = Cancellation.create();
-    handler.next(success -> {
-      cancellation.cancel();
-      return success;
-    });
+    handler.next(
+        success -> {
+          cancellation.cancel();
+          return success;
+        });
 
     failed(handler.handle(ORDER, ALICE, KEY.withCancellation(cancellation)), Status.CANCELED);
 
@@ -125,9 +140,10 @@ abstract class ReplayContract extends Shop {
   @Test
   void claimsTheKeyAfreshForEachConflictRetry() {
     PlaceOrder handler = placeOrder(registry(), HandlerOptions.mutation().withConflictRetries(1));
-    handler.next(success -> {
-      throw new SQLException("serialization failure", "40001");
-    });
+    handler.next(
+        success -> {
+          throw new SQLException("serialization failure", "40001");
+        });
 
     Ticket ticket = fresh(send(handler));
 
@@ -158,9 +174,11 @@ abstract class ReplayContract extends Shop {
 
   @Test
   void refusesACallWithoutARequiredKey() {
-    PlaceOrder handler = placeOrder(registry(), HandlerOptions.mutation().withIdempotencyKeyRequired(true));
+    PlaceOrder handler =
+        placeOrder(registry(), HandlerOptions.mutation().withIdempotencyKeyRequired(true));
 
-    assertThat(failed(handler.handle(ORDER, ALICE), Status.VALIDATION_FAILED).message()).contains("key");
+    assertThat(failed(handler.handle(ORDER, ALICE), Status.VALIDATION_FAILED).message())
+        .contains("key");
     assertThat(handler.runs).hasValue(0);
     fresh(send(handler));
   }
@@ -169,7 +187,8 @@ abstract class ReplayContract extends Shop {
   void refusesAKeyWhileIdempotencyIsOff() {
     PlaceOrder handler = placeOrder(open(Registry.builder().dataSource(db.pool())));
 
-    assertThat(failed(send(handler), Status.UNHANDLED_EXCEPTION).message()).containsIgnoringCase("idempotency");
+    assertThat(failed(send(handler), Status.UNHANDLED_EXCEPTION).message())
+        .containsIgnoringCase("idempotency");
     assertThat(handler.runs).hasValue(0);
   }
 
@@ -178,7 +197,8 @@ abstract class ReplayContract extends Shop {
     PlaceOrder handler = placeOrder();
     handler.next(success -> send(handler));
 
-    assertThat(failed(handler.handle(ORDER, ALICE), Status.UNHANDLED_EXCEPTION).message()).contains("key");
+    assertThat(failed(handler.handle(ORDER, ALICE), Status.UNHANDLED_EXCEPTION).message())
+        .contains("key");
     assertNothingKept();
   }
 }

@@ -1,13 +1,15 @@
 package io.github.handrail.keys;
 
-import io.github.handrail.support.Relay;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.handrail.support.Database;
-import java.util.List;
+import io.github.handrail.support.Relay;
 import java.util.ArrayList;
+import java.util.List;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.handrail.keys.Outcomes.fresh;
+
 /** What a key costs on PostgreSQL's wire. */
 class RoundTripsTest extends Shop {
   RoundTripsTest() {
@@ -17,10 +19,12 @@ class RoundTripsTest extends Shop {
   @Test
   void makesAKeyedWriteInThreeRoundTrips() {
     Relay relay = db.relay();
-    DataSource pool = db.pool(config -> {
-      config.setDataSource(relay.dataSource());
-      config.setMaximumPoolSize(1);
-    });
+    DataSource pool =
+        db.pool(
+            config -> {
+              config.setDataSource(relay.dataSource());
+              config.setMaximumPoolSize(1);
+            });
     PlaceOrder handler = placeOrder(registry(builder -> builder.dataSource(pool)));
 
     List<Long> trips = new ArrayList<>();

@@ -1,19 +1,20 @@
 package io.github.handrail.keys;
 
-import io.github.handrail.Result;
-import io.github.handrail.Status;
+import static io.github.handrail.keys.Outcomes.failed;
+import static io.github.handrail.keys.Outcomes.fresh;
+import static io.github.handrail.keys.Outcomes.replayed;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.RequestContext;
+import io.github.handrail.Result;
+import io.github.handrail.Status;
+import io.github.handrail.keys.PlaceOrder.Ticket;
 import io.github.handrail.support.Database;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.github.handrail.keys.Outcomes.fresh;
-import static io.github.handrail.keys.Outcomes.replayed;
-import static io.github.handrail.keys.Outcomes.failed;
-import io.github.handrail.keys.PlaceOrder.Ticket;
 
 /** Whose key it is, and which keys are the same. */
 abstract class ScopingContract extends Shop {
@@ -45,12 +46,15 @@ abstract class ScopingContract extends Shop {
 
   @Test
   void keepsTheKeysOfTwoHandlersApart() {
-    PlaceOrder other = registry().register(new PlaceOrder.Hooked(HandlerOptions.mutation()) {
-      @Override
-      protected String name() {
-        return "PlaceRushOrder";
-      }
-    });
+    PlaceOrder other =
+        registry()
+            .register(
+                new PlaceOrder.Hooked(HandlerOptions.mutation()) {
+                  @Override
+                  protected String name() {
+                    return "PlaceRushOrder";
+                  }
+                });
 
     assertKeptApart(List.of(placeOrder(), other), Shop::send);
   }
@@ -59,8 +63,24 @@ abstract class ScopingContract extends Shop {
   void keepsKeysApartThatACollationOrACharsetWouldMerge() {
     PlaceOrder handler = placeOrder();
     List<String> keys =
-        List.of("abc", "ABC", "abc ", " abc", "abc\0", "e", "\u00e9", "e\u0301", "\uD83D\uDE00", "\uD83D\uDE01", "\uD800",
-            "\uD801", "?", "\uFFFD", "'; drop table orders; --", "k".repeat(254) + "a", "k".repeat(254) + "b");
+        List.of(
+            "abc",
+            "ABC",
+            "abc ",
+            " abc",
+            "abc\0",
+            "e",
+            "\u00e9",
+            "e\u0301",
+            "\uD83D\uDE00",
+            "\uD83D\uDE01",
+            "\uD800",
+            "\uD801",
+            "?",
+            "\uFFFD",
+            "'; drop table orders; --",
+            "k".repeat(254) + "a",
+            "k".repeat(254) + "b");
 
     assertKeptApart(keys, key -> handler.handle(ORDER, ALICE, key(key)));
   }

@@ -1,32 +1,33 @@
 package io.github.handrail.keys;
 
-import io.github.handrail.Registry;
-import io.github.handrail.Result;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.handrail.CallOptions;
 import io.github.handrail.HandlerOptions;
-import io.github.handrail.RequestContext;
 import io.github.handrail.IdempotencyOptions;
-import io.github.handrail.support.TestDatabase;
-import io.github.handrail.support.Signal;
-import io.github.handrail.support.Database;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.concurrent.Future;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Callable;
-import java.util.function.UnaryOperator;
-import java.sql.Connection;
-import java.sql.SQLException;
-import javax.sql.DataSource;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.AfterEach;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
+import io.github.handrail.Result;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
+import io.github.handrail.support.Database;
+import io.github.handrail.support.Signal;
+import io.github.handrail.support.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** The fixture of every topic: a database with an orders table, and registries on it. */
 abstract class Shop {
@@ -78,7 +79,8 @@ abstract class Shop {
   }
 
   Registry registry(UnaryOperator<Registry.Builder> settings) {
-    return open(settings.apply(Registry.builder().dataSource(watched(db.pool())).idempotency(PATIENT)));
+    return open(
+        settings.apply(Registry.builder().dataSource(watched(db.pool())).idempotency(PATIENT)));
   }
 
   Registry open(Registry.Builder builder) {
@@ -129,7 +131,8 @@ abstract class Shop {
   }
 
   /** Starts the usual call on each handler, and returns once {@code waiting} have a connection. */
-  List<Future<Result<Ticket>>> sendDuplicates(List<PlaceOrder> targets, int waiting) throws InterruptedException {
+  List<Future<Result<Ticket>>> sendDuplicates(List<PlaceOrder> targets, int waiting)
+      throws InterruptedException {
     claims.drainPermits();
     var calls = targets.stream().map(handler -> inBackground(() -> send(handler))).toList();
     assertThat(claims.tryAcquire(waiting, Signal.PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();

@@ -1,5 +1,6 @@
 package io.github.handrail.internal.jdbc;
 
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -17,18 +18,18 @@ public final class ExpiredKeys {
   /** Deletes one batch, and tells whether there may be more. */
   public static boolean deleteSome(Database database) throws SQLException {
     try (Lease lease = database.lease(null)) {
-      String now = KeyTable.now(database, lease.connection);
+      String expired = "expires_at < " + KeyTable.now(database, lease.connection);
       // A plain read and then deletes by primary key lock no range that a claim could need.
-      List<byte[]> hashes = find(lease, "expires_at < " + now);
+      List<byte[]> hashes = find(lease, expired);
       if (hashes.isEmpty()) {
         return false;
       }
-      lease.begin(false, Lease.DEFAULT_ISOLATION);
+      // At its default level MariaDB would also lock the gaps where new keys go.
+      lease.begin(false, Connection.TRANSACTION_READ_COMMITTED);
       // Checked again, since another node may have purged the key and a client used it anew.
-      // The "+ 0" keeps MariaDB off the expiry index, where it would lock the gap for new keys.
       try (PreparedStatement delete =
           lease.connection.prepareStatement(
-              "delete from handrail_idempotency where key_hash = ? and expires_at + 0 < " + now)) {
+              "delete from handrail_idempotency where key_hash = ? and " + expired)) {
         for (byte[] hash : hashes) {
           delete.setBytes(1, hash);
           delete.addBatch();
