@@ -21,6 +21,7 @@ final class Hook<I extends @Nullable Object, O extends @Nullable Object>
   private final String traceId;
   private final Telemetry.Carried carried;
   private final boolean hasPlace;
+  private final long readyNanos;
   private Instant committedAt = Instant.EPOCH; // Set before the queue publishes this object.
 
   Hook(Call<I, O> call, Result<O> success, Observation observation, boolean hasPlace) {
@@ -30,6 +31,7 @@ final class Hook<I extends @Nullable Object, O extends @Nullable Object>
     this.traceId = success.traceId();
     this.carried = Telemetry.carry(observation);
     this.hasPlace = hasPlace;
+    this.readyNanos = observation.endNanos;
   }
 
   void submit(Instant committedAt) {
@@ -49,6 +51,11 @@ final class Hook<I extends @Nullable Object, O extends @Nullable Object>
     if (hasPlace) {
       lane.release();
     }
+  }
+
+  @Override
+  public long readyNanos() {
+    return readyNanos;
   }
 
   @Override

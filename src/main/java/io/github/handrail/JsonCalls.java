@@ -16,7 +16,7 @@ final class JsonCalls {
       CallOptions call) {
     // A handler that has not opted in looks like one that does not exist.
     if (target == null || !Settings.isOn(target.settings.jsonDispatch)) {
-      return Result.notFound("There is no such operation.").withTraceId(TraceIds.of(request, null));
+      return Result.notFound("There is no such operation.").withTraceId(TraceIds.of(request));
     } else if (!target.settingsFor(call).allows(request)) {
       return target.telemetry.refused(request, Result.forbidden());
     }

@@ -19,6 +19,7 @@ final class Observation {
   };
 
   long startNanos;
+  long endNanos;
   @Nullable Span span;
   @Nullable Context context;
   private @Nullable Scope scope;
@@ -27,16 +28,23 @@ final class Observation {
   private @Nullable String @Nullable [] displaced;
 
   /** Starts a span and makes it current. With no tracer, only {@code parent} is made current. */
-  @SuppressWarnings("MustBeClosedChecker") // By close.
+  @SuppressWarnings({"MustBeClosedChecker", "ReferenceEquality"}) // Closed by close.
   void openSpan(@Nullable Tracer tracer, String name, @Nullable Context parent) {
     try {
-      context = parent;
+      Context current = Context.current();
+      Context next = parent != null ? parent : current;
+      context = next;
       if (tracer != null) {
-        Context above = parent != null ? parent : Context.current();
-        span = tracer.spanBuilder(name).setParent(above).startSpan();
-        context = above.with(span);
+        Span started = tracer.spanBuilder(name).setParent(next).startSpan();
+        // A tracer that is off hands back the parent's ids, which are in the context already.
+        if (started.isRecording()
+            || started.getSpanContext() != Span.fromContext(next).getSpanContext()) {
+          span = started;
+          next = next.with(started);
+          context = next;
+        }
       }
-      scope = context == null ? null : context.makeCurrent();
+      scope = next == current ? null : next.makeCurrent();
     } catch (Throwable e) {
       Sinks.broken(e);
     }

@@ -36,7 +36,7 @@ final class Telemetry {
   <O extends @Nullable Object> Result<O> refused(
       RequestContext request, Result.Failure<O> failure) {
     Meters.count(meters.invoked);
-    String traceId = TraceIds.of(request, null);
+    String traceId = TraceIds.of(request);
     recordFailure(failure, traceId);
     return failure.withTraceId(traceId);
   }
@@ -44,7 +44,7 @@ final class Telemetry {
   Observation start(Call<?, ?> call) {
     var observation = new Observation();
     observation.openSpan(sinks.tracer, handler, null);
-    call.traceId = TraceIds.of(call.request, observation.span);
+    call.traceId = TraceIds.of(call.request, observation.context, call.parent);
     observation.openLogScope(handler, call.traceId, call.request);
     Meters.count(meters.invoked);
     if (Settings.isOn(call.settings.logInput) && isDebugEnabled()) {
@@ -66,7 +66,8 @@ final class Telemetry {
   /** Records the outcome, ends the observation, and returns the result with its trace id. */
   <O extends @Nullable Object> Result<O> finish(
       Observation observation, Call<?, O> call, Result<O> result) {
-    long nanos = System.nanoTime() - observation.startNanos;
+    observation.endNanos = System.nanoTime();
+    long nanos = observation.endNanos - observation.startNanos;
     Meters.time(meters.duration, nanos);
     boolean traced = !result.traceId().isEmpty();
     String errorType = null;

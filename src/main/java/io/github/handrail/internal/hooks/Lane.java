@@ -15,15 +15,22 @@ import java.util.concurrent.locks.LockSupport;
  * present but not inside a hook. The invariant: while the queue has a hook and the lane has room
  * for a worker, some worker is searching. Whoever might break it, by adding a hook or by ceasing to
  * search, looks again afterwards. So a hook that blocks holds up no other.
+ *
+ * <p>While one worker keeps up, more would only take the callers' cores. So a worker that finds
+ * another at work stands by, and joins in once the oldest hook is overdue.
  */
 public final class Lane {
   private static final long NAP_NANOS = 50_000;
   private static final int NAPS = 2;
+  private static final long OVERDUE_NANOS = 200_000;
   // A worker leaves after this many hooks, so that lanes take turns on a small executor.
   private static final int TURN = 4096;
 
-  /** A hook. Exactly one of its methods is called, and neither throws. */
+  /** A hook. It is either run or dropped, once, and neither throws. */
   public interface Task extends Runnable {
+    /** Returns the {@link System#nanoTime} at which its call ended. */
+    long readyNanos();
+
     void drop();
   }
 
@@ -103,13 +110,15 @@ public final class Lane {
   void work() {
     try {
       for (int naps = 0, done = 0; naps <= NAPS && done < TURN && !lanes.isStopped(); ) {
-        Task task = queue.poll();
+        boolean atWork = done > 0 && naps == 0;
+        long standBy = atWork ? 0 : nanosToStandBy();
+        Task task = standBy > 0 ? null : queue.poll();
         if (task != null) {
           run(task);
           done++;
           naps = 0;
         } else if (naps++ < NAPS) {
-          LockSupport.parkNanos(NAP_NANOS);
+          LockSupport.parkNanos(Math.max(NAP_NANOS, standBy));
         }
       }
     } finally {
@@ -118,6 +127,12 @@ public final class Lane {
         wakeIfWaiting();
       }
     }
+  }
+
+  private long nanosToStandBy() {
+    Task oldest = queue.peek();
+    boolean alone = searching.get() >= workers.get();
+    return alone || oldest == null ? 0 : oldest.readyNanos() + OVERDUE_NANOS - System.nanoTime();
   }
 
   private void run(Task task) {
