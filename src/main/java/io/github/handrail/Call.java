@@ -8,15 +8,18 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The state of one call, from the scope check to its return. Handlers see it as their context. */
 final class Call<I extends @Nullable Object, O extends @Nullable Object> extends Frame {
   private static final long NO_DEADLINE = Long.MIN_VALUE;
-  private static final long HOOK_WAIT_NANOS = 100_000_000;
+  private static final long PLACE_WAIT_NANOS = 100_000_000;
+  private static final long PLACE_POLL_NANOS = 500_000;
 
   final Registration<I, O> self;
   final I input;
@@ -33,9 +36,13 @@ final class Call<I extends @Nullable Object, O extends @Nullable Object> extends
   /** Whether validate or authorize is running. */
   boolean checking;
 
+  /** The {@link System#nanoTime} at which its result was recorded. */
+  long endNanos;
+
   private boolean admitted;
   private boolean holdsPlace;
   private @Nullable UUID id;
+  private @Nullable Instant committedAt;
 
   /** The hooks of nested calls, which wait here for this call's commit. */
   private @Nullable List<Hook<?, ?>> deferred;
@@ -72,7 +79,7 @@ final class Call<I extends @Nullable Object, O extends @Nullable Object> extends
   }
 
   /** Takes what the call needs before it borrows a connection, or refuses it. */
-  void enter() throws InterruptedException, SQLException {
+  void enter() throws GuardException {
     push();
     // What an admitted call or a hook starts is part of that work, and runs even during close.
     if (!isWithin(parent, services)) {
@@ -86,19 +93,27 @@ final class Call<I extends @Nullable Object, O extends @Nullable Object> extends
     key = IdempotencyKey.of(this);
     Lane lane = self.lane;
     if (lane != null && !Settings.isOn(settings.dropWhenFull)) {
-      // A nested call holds a connection, so it must not wait.
-      holdsPlace =
-          lane.tryReserve()
-              || (joined == null && lane.reserve(Math.min(HOOK_WAIT_NANOS, nanosLeft())));
-      if (!holdsPlace) {
-        checkNotStopped();
+      if (!lane.places.tryTake()) {
+        awaitPlace(lane);
+      }
+      holdsPlace = true;
+    }
+  }
+
+  private void awaitPlace(Lane lane) throws GuardException {
+    // A nested call holds a connection, so it must not wait.
+    long giveUp = System.nanoTime() + (joined == null ? PLACE_WAIT_NANOS : 0);
+    do {
+      checkNotStopped();
+      if (System.nanoTime() - giveUp >= 0) {
         self.telemetry.warnOfBacklog();
         throw Failures.refusal(
             Status.SERVICE_UNAVAILABLE,
             "HOOKS_SATURATED",
             "Too much earlier work is still pending.");
       }
-    }
+      LockSupport.parkNanos(PLACE_POLL_NANOS);
+    } while (!lane.places.tryTake());
   }
 
   /** Applies the table, and then the handler's own wording unless the failure is another's. */
@@ -130,15 +145,15 @@ final class Call<I extends @Nullable Object, O extends @Nullable Object> extends
       joined.root.defer(requireNonNull(own));
       return;
     }
-    Instant committedAt = Instant.now();
+
     if (deferred != null) {
       for (Hook<?, ?> hook : deferred) {
-        hook.submit(committedAt);
+        hook.submit();
       }
       deferred = null;
     }
     if (own != null) {
-      own.submit(committedAt);
+      own.submit();
     }
   }
 
@@ -153,7 +168,7 @@ final class Call<I extends @Nullable Object, O extends @Nullable Object> extends
   void exit() {
     pop();
     if (holdsPlace) {
-      requireNonNull(self.lane).release();
+      requireNonNull(self.lane).places.free();
     }
     if (deferred != null) {
       undoTo(0);
@@ -242,6 +257,20 @@ final class Call<I extends @Nullable Object, O extends @Nullable Object> extends
       id = UUID.randomUUID();
     }
     return id;
+  }
+
+  /** Worked out when asked for: few hooks ask, and the wall clock is slow to read. */
+  synchronized Instant committedAt() {
+    if (committedAt == null) {
+      // A pause between the two clocks makes a reading late, so the earlier of two is kept.
+      committedAt = Collections.min(List.of(endByWallClock(), endByWallClock()));
+    }
+    return committedAt;
+  }
+
+  private Instant endByWallClock() {
+    long elapsed = System.nanoTime() - endNanos;
+    return Instant.now().minusNanos(elapsed);
   }
 
   @Override

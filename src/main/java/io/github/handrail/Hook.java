@@ -21,8 +21,6 @@ final class Hook<I extends @Nullable Object, O extends @Nullable Object>
   private final String traceId;
   private final Telemetry.Carried carried;
   private final boolean hasPlace;
-  private final long readyNanos;
-  private Instant committedAt = Instant.EPOCH; // Set before the queue publishes this object.
 
   Hook(Call<I, O> call, Result<O> success, Observation observation, boolean hasPlace) {
     this.call = call;
@@ -31,17 +29,15 @@ final class Hook<I extends @Nullable Object, O extends @Nullable Object>
     this.traceId = success.traceId();
     this.carried = Telemetry.carry(observation);
     this.hasPlace = hasPlace;
-    this.readyNanos = observation.endNanos;
   }
 
-  void submit(Instant committedAt) {
-    this.committedAt = committedAt;
-    if (!hasPlace && !lane.tryReserve()) {
+  void submit() {
+    if (!hasPlace && !lane.places.tryTake()) {
       drop();
       return;
     }
     lane.submit(this);
-    if (hasPlace && lane.isBacklogged()) {
+    if (hasPlace && lane.places.areScarce()) {
       call.self.telemetry.warnOfBacklog();
     }
   }
@@ -49,13 +45,13 @@ final class Hook<I extends @Nullable Object, O extends @Nullable Object>
   /** Its work was rolled back. */
   void abandon() {
     if (hasPlace) {
-      lane.release();
+      lane.places.free();
     }
   }
 
   @Override
   public long readyNanos() {
-    return readyNanos;
+    return call.root().endNanos;
   }
 
   @Override
@@ -113,7 +109,7 @@ final class Hook<I extends @Nullable Object, O extends @Nullable Object>
 
   @Override
   public Instant committedAt() {
-    return committedAt;
+    return call.root().committedAt();
   }
 
   @Override

@@ -19,7 +19,7 @@ final class Observation {
   };
 
   long startNanos;
-  long endNanos;
+
   @Nullable Span span;
   @Nullable Context context;
   private @Nullable Scope scope;

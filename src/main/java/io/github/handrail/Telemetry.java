@@ -66,8 +66,8 @@ final class Telemetry {
   /** Records the outcome, ends the observation, and returns the result with its trace id. */
   <O extends @Nullable Object> Result<O> finish(
       Observation observation, Call<?, O> call, Result<O> result) {
-    observation.endNanos = System.nanoTime();
-    long nanos = observation.endNanos - observation.startNanos;
+    call.endNanos = System.nanoTime();
+    long nanos = call.endNanos - observation.startNanos;
     Meters.time(meters.duration, nanos);
     boolean traced = !result.traceId().isEmpty();
     String errorType = null;

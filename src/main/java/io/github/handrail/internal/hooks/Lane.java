@@ -2,8 +2,6 @@ package io.github.handrail.internal.hooks;
 
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
@@ -12,7 +10,7 @@ import java.util.concurrent.locks.LockSupport;
  *
  * <p>Waking a thread costs more than all the rest of a call, so a worker that finds nothing naps
  * briefly before it leaves, and nobody is woken while a worker is <i>searching</i>, that is,
- * present but not inside a hook. The invariant: while the queue has a hook and the lane has room
+ * present but not running hooks. The invariant: while the queue has a hook and the lane has room
  * for a worker, some worker is searching. Whoever might break it, by adding a hook or by ceasing to
  * search, looks again afterwards. So a hook that blocks holds up no other.
  *
@@ -34,33 +32,18 @@ public final class Lane {
     void drop();
   }
 
+  public final Places places;
   final Tally tally = new Tally();
   private final Lanes lanes;
-  private final int capacity;
   private final int concurrency;
-  private final Semaphore places;
   private final Queue<Task> queue = new ConcurrentLinkedQueue<>();
   private final AtomicInteger workers = new AtomicInteger();
   private final AtomicInteger searching = new AtomicInteger();
 
   Lane(Lanes lanes, int capacity, int concurrency) {
     this.lanes = lanes;
-    this.capacity = capacity;
     this.concurrency = concurrency;
-    this.places = new Semaphore(capacity);
-  }
-
-  /** Takes a place if one is free. It is given back by {@link #release}, or as its hook starts. */
-  public boolean tryReserve() {
-    return places.tryAcquire();
-  }
-
-  public boolean reserve(long waitNanos) throws InterruptedException {
-    return places.tryAcquire(waitNanos, TimeUnit.NANOSECONDS);
-  }
-
-  public void release() {
-    places.release();
+    this.places = new Places(capacity);
   }
 
   /** Queues a hook in the place that was reserved for it. */
@@ -79,17 +62,12 @@ public final class Lane {
     return tally.open();
   }
 
-  /** Tells whether more than half of the places are taken. */
-  public boolean isBacklogged() {
-    return places.availablePermits() < capacity / 2;
-  }
-
   boolean hasWorkers() {
     return workers.get() > 0;
   }
 
   void wakeIfWaiting() {
-    if (!queue.isEmpty()) {
+    if (searching.get() == 0 && !queue.isEmpty()) {
       wake();
     }
   }
@@ -110,14 +88,13 @@ public final class Lane {
   void work() {
     try {
       for (int naps = 0, done = 0; naps <= NAPS && done < TURN && !lanes.isStopped(); ) {
-        boolean atWork = done > 0 && naps == 0;
-        long standBy = atWork ? 0 : nanosToStandBy();
+        long standBy = nanosToStandBy();
         Task task = standBy > 0 ? null : queue.poll();
         if (task != null) {
-          run(task);
-          done++;
+          done += drain(task, TURN - done);
           naps = 0;
-        } else if (naps++ < NAPS) {
+        }
+        if (naps++ < NAPS) {
           LockSupport.parkNanos(Math.max(NAP_NANOS, standBy));
         }
       }
@@ -135,16 +112,28 @@ public final class Lane {
     return alone || oldest == null ? 0 : oldest.readyNanos() + OVERDUE_NANOS - System.nanoTime();
   }
 
-  private void run(Task task) {
-    release();
-    if (searching.decrementAndGet() == 0) {
-      wakeIfWaiting();
+  /** Stops searching, runs hooks while there are any, and returns how many. */
+  private int drain(Task first, int limit) {
+    int done = 0;
+    searching.decrementAndGet();
+    try {
+      for (Task task = first; task != null; ) {
+        run(task);
+        task = ++done < limit && !lanes.isStopped() ? queue.poll() : null;
+      }
+    } finally {
+      searching.incrementAndGet();
     }
+    return done;
+  }
+
+  private void run(Task task) {
+    places.free();
+    wakeIfWaiting();
     try {
       task.run();
     } finally {
       Thread.interrupted(); // One hook's interrupt is not the next one's.
-      searching.incrementAndGet();
       tally.end();
     }
   }
@@ -156,7 +145,7 @@ public final class Lane {
 
   void dropWaiting() {
     for (Task task; (task = queue.poll()) != null; ) {
-      release();
+      places.free();
       task.drop();
       tally.end();
     }

@@ -1,0 +1,50 @@
+package io.github.handrail.internal.hooks;
+
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/**
+ * The room in a lane. Callers count the places taken and workers the places freed, on separate
+ * cache lines, and a caller reads the workers' count only when the last value seen says no.
+ */
+public final class Places {
+  private static final int TAKEN = 16;
+  private static final int FREED_WHEN_SEEN = 17;
+  private static final int FREED = 32;
+
+  private final AtomicLongArray counts = new AtomicLongArray(48);
+  private final int capacity;
+
+  Places(int capacity) {
+    this.capacity = capacity;
+  }
+
+  /** Takes a place if one is free. It is given back by {@link #free}, or as its hook starts. */
+  public boolean tryTake() {
+    for (long taken = counts.get(TAKEN);
+        fewerHeldThan(capacity, taken);
+        taken = counts.get(TAKEN)) {
+      if (counts.compareAndSet(TAKEN, taken, taken + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public void free() {
+    counts.incrementAndGet(FREED);
+  }
+
+  /** Tells whether more than half of the places are held. */
+  public boolean areScarce() {
+    return !fewerHeldThan(capacity - capacity / 2 + 1, counts.get(TAKEN));
+  }
+
+  private boolean fewerHeldThan(int limit, long taken) {
+    if (taken - counts.getOpaque(FREED_WHEN_SEEN) < limit) {
+      return true;
+    }
+    long freed = counts.get(FREED);
+    counts.setOpaque(FREED_WHEN_SEEN, freed);
+    return taken - freed < limit;
+  }
+}
