@@ -1,6 +1,8 @@
 package io.github.handrail;
 
 import java.sql.SQLException;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.ForkJoinWorkerThread;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for a handler that is called from another. */
@@ -22,7 +24,27 @@ final class Nesting {
         }
       }
     }
+    if (joined != null && isInAnotherTask()) {
+      throw refusal(
+          call,
+          joined.root,
+          "it is in a fork-join task, which may have come to that handler's thread by chance and"
+              + " would be rolled back unawares. Call it directly, or give the tasks an executor"
+              + " that is no ForkJoinPool");
+    }
     return joined;
+  }
+
+  /** A fork-join worker that waits inside a handler runs other tasks meanwhile, even strangers'. */
+  private static boolean isInAnotherTask() {
+    return Thread.currentThread() instanceof ForkJoinWorkerThread
+        && StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames
+                        .map(StackWalker.StackFrame::getClassName)
+                        .takeWhile(name -> !name.startsWith(Steps.class.getName()))
+                        .anyMatch(ForkJoinTask.class.getName()::equals));
   }
 
   private static void check(Call<?, ?> call, Call<?, ?> outer) {
