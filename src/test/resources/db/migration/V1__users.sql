@@ -1,0 +1,1 @@
+create table users (name varchar(40) not null primary key);
