@@ -6,6 +6,7 @@ import io.github.handrail.internal.jdbc.Guard;
 import io.github.handrail.internal.jdbc.Savepoints;
 import io.github.handrail.internal.jdbc.SqlFault;
 import io.github.handrail.internal.jdbc.Supervisor;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decides the fate of one attempt's work: by a transaction, by a savepoint, or not at all. */
@@ -59,6 +60,7 @@ final class Boundary {
     // A batch fails as a whole, so its mutations need no savepoints.
     boolean wholeBatch = call.parent instanceof Call<?, ?> outer && outer.isBatch();
     boolean undoable = transaction.supportsSavepoints() && (!wholeBatch || call.isReadOnly());
+    BooleanSupplier rewindOwner = transaction.mark();
     Supervisor caller = guard.superviseBy(call);
     Savepoints.Point point = null;
     Result.Failure<O> failed = null;
@@ -90,7 +92,8 @@ final class Boundary {
     } finally {
       if (failed != null && point != null) {
         undo(guard, point);
-      } else if (failed != null && !transaction.supportsSavepoints()) {
+      }
+      if (failed != null && !(transaction.supportsSavepoints() && rewindOwner.getAsBoolean())) {
         transaction.forbidCommit(new FailureException(failed));
       }
       call.session = null;

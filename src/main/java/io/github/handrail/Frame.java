@@ -54,13 +54,17 @@ abstract class Frame implements HandlerContext, Supervisor {
 
   /** Borrows a connection, or shares one that this thread holds, so that it never holds two. */
   final Lease lease() throws SQLException {
+    return services.database.lease(heldLease());
+  }
+
+  final @Nullable Lease heldLease() {
     Lease held = null;
     for (Frame frame = parent; frame != null && held == null; frame = frame.parent) {
       if (frame.session instanceof AutoCommit outer) {
         held = outer.leaseOf(services.database);
       }
     }
-    return services.database.lease(held);
+    return held;
   }
 
   @Override

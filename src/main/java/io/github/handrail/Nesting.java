@@ -17,7 +17,7 @@ final class Nesting {
   static @Nullable Transaction join(Call<?, ?> call) {
     Transaction joined = null;
     for (Frame frame = call.parent; frame != null; frame = frame.parent) {
-      if (frame instanceof Call<?, ?> outer && outer.session != null) {
+      if (frame instanceof Call<?, ?> outer && isOpen(outer.session)) {
         check(call, outer);
         if (joined == null && outer.services == call.services) {
           joined = outer.session instanceof Transaction transaction ? transaction : null;
@@ -45,6 +45,10 @@ final class Nesting {
                         .map(StackWalker.StackFrame::getClassName)
                         .takeWhile(name -> !name.startsWith(Steps.class.getName()))
                         .anyMatch(ForkJoinTask.class.getName()::equals));
+  }
+
+  private static boolean isOpen(Frame.@Nullable Session session) {
+    return session instanceof Transaction transaction ? transaction.isCurrent() : session != null;
   }
 
   private static void check(Call<?, ?> call, Call<?, ?> outer) {

@@ -7,7 +7,9 @@ import io.github.handrail.internal.jdbc.GuardException;
 import io.github.handrail.internal.jdbc.Lease;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,7 @@ final class Transaction implements Frame.Session {
   final Call<?, ?> root;
   private Transactions.@Nullable Handle handle;
   private @Nullable Guard guard;
+  private @Nullable Lease lentToOwner;
   private @Nullable Throwable failedToBegin;
   // Volatile because a refused thread sets it too.
   private volatile @Nullable Throwable commitForbidden;
@@ -61,12 +64,17 @@ final class Transaction implements Frame.Session {
       return new Guard(services.database, lease.connection(), lease, true, root);
     }
     var level = isolation == null ? OptionalInt.empty() : OptionalInt.of(isolation);
+    lentToOwner = root.heldLease() == null ? null : root.lease();
+    var held = Optional.ofNullable(lentToOwner).map(Lease::connection);
     var definition =
-        new Transactions.Definition(root.self.name, root.isReadOnly(), level, root.remaining());
+        new Transactions.Definition(
+            root.self.name, root.isReadOnly(), level, root.remaining(), held);
     Transactions.Handle owned = services.transactions.begin(definition);
     handle = owned;
     var made = new Guard(services.database, owned.connection(), null, true, root);
-    owned.share(made.connection());
+    if (!owned.share(made.connection())) {
+      made.expectUnseenStatements();
+    }
     return made;
   }
 
@@ -84,6 +92,14 @@ final class Transaction implements Frame.Session {
 
   boolean supportsSavepoints() {
     return requireNonNull(handle).supportsSavepoints();
+  }
+
+  BooleanSupplier mark() {
+    return requireNonNull(handle).mark();
+  }
+
+  boolean isCurrent() {
+    return handle == null || handle.isCurrent();
   }
 
   /** Returns the driver's connection, for Handrail's own statements. */
@@ -169,9 +185,21 @@ final class Transaction implements Frame.Session {
       }
       Interrupts.resume(interrupted);
     }
+    takeBackFromOwner();
     handle = null;
     guard = null;
     failedToBegin = null;
+  }
+
+  private void takeBackFromOwner() {
+    try (Lease lent = lentToOwner) {
+      if (lent != null) {
+        lent.endStrayTransaction();
+      }
+    } catch (Throwable e) {
+      root.services.sinks.releaseFailed(e);
+    }
+    lentToOwner = null;
   }
 
   /** Handrail as its own transaction owner. */

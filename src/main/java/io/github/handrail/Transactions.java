@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 
 /**
@@ -37,9 +38,16 @@ public interface Transactions {
    * @param readOnly whether this is a query, which is never committed
    * @param isolation a {@link Connection} constant, or empty for the connection's default
    * @param timeout the time left, or empty for no limit
+   * @param held an auto-commit connection that a hook or non-transactional handler holds on this
+   *     thread. An owner that can should use it, unclosed, because threads that each wait for a
+   *     second connection can empty a pool
    */
   record Definition(
-      String handler, boolean readOnly, OptionalInt isolation, Optional<Duration> timeout) {}
+      String handler,
+      boolean readOnly,
+      OptionalInt isolation,
+      Optional<Duration> timeout,
+      Optional<Connection> held) {}
 
   /**
    * One transaction, used on one thread. It gets {@code flush} and {@code commit}, or {@code
@@ -52,14 +60,35 @@ public interface Transactions {
     /**
      * Offers the guarded form of {@link #connection()}. Statements that the owner routes through it
      * get the guard's checks, the timeout and cancellation. It stops working after the flush.
+     *
+     * @return true if every statement will go through it, which saves a probe before the commit
      */
-    default void share(Connection guarded) {}
+    default boolean share(Connection guarded) {
+      return false;
+    }
 
     /**
      * Tells whether a rollback to a savepoint undoes all the work done since. If not, as with a
      * persistence context, a nested failure fails the outermost call.
      */
     default boolean supportsSavepoints() {
+      return true;
+    }
+
+    /**
+     * Called as a nested call begins. If that call fails, the result is run after the rollback to
+     * its savepoint: it undoes what the owner has noted since, or returns false to fail the
+     * outermost call.
+     */
+    default BooleanSupplier mark() {
+      return () -> true;
+    }
+
+    /**
+     * Tells whether the thread's work goes to this transaction now. While it does not, because the
+     * owner has suspended it or is ending it, a handler that is called is not nested in it.
+     */
+    default boolean isCurrent() {
       return true;
     }
 

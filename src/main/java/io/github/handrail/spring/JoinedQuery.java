@@ -64,7 +64,7 @@ final class JoinedQuery extends SpringHandle {
     }
     try {
       // The query's own must land after it, or the caller's commit would send them.
-      if (!isPlainJdbc()) {
+      if (!isPlainJdbc(manager)) {
         sendDelayedWrites();
       }
       Connection raw = original.getConnection();

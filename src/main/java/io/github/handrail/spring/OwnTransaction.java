@@ -21,6 +21,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * synchronization.
  */
 final class OwnTransaction extends SpringHandle {
+  private final Runnable atClose;
   private @Nullable Connection raw;
   private @Nullable Canary canary;
   private boolean hasCallbacks;
@@ -34,14 +35,16 @@ final class OwnTransaction extends SpringHandle {
       PlatformTransactionManager manager,
       DataSource dataSource,
       TransactionStatus status,
-      Transactions.Definition definition) {
+      Transactions.Definition definition,
+      Runnable atClose) {
     super(manager, dataSource, status, definition);
+    this.atClose = atClose;
   }
 
   @Override
   public Connection connection() throws SQLException {
     raw = original.getConnection();
-    if (!isPlainJdbc() && !definition.readOnly()) {
+    if (!isPlainJdbc(manager) && !definition.readOnly()) {
       canary = Canary.plant(raw);
     }
     return raw;
@@ -61,7 +64,7 @@ final class OwnTransaction extends SpringHandle {
     unshare();
     try {
       // The application's beforeCommit callbacks run without the guard.
-      hasCallbacks = !TransactionSynchronizationManager.getSynchronizations().isEmpty();
+      hasCallbacks = callbacks() > 0;
       if (hasCallbacks && canary == null) {
         canary = Canary.plant(original.getConnection());
       }
@@ -90,6 +93,7 @@ final class OwnTransaction extends SpringHandle {
 
   @Override
   public void close() throws SQLException {
+    atClose.run();
     if (aside != null) {
       throw new SQLException("Spring's transaction did not end cleanly", aside);
     }
@@ -106,11 +110,7 @@ final class OwnTransaction extends SpringHandle {
       }
     } catch (Throwable e) {
       aside = e;
-      try (Connection physical = raw.unwrap(Connection.class)) {
-        physical.abort(Runnable::run);
-      } catch (SQLException alsoFailed) {
-        e.addSuppressed(alsoFailed);
-      }
+      Transactions.discard(dataSource, raw, e);
     }
   }
 

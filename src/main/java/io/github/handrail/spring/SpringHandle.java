@@ -6,6 +6,7 @@ import io.github.handrail.MisuseException;
 import io.github.handrail.Transactions;
 import java.sql.Connection;
 import java.util.Date;
+import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionHolder;
@@ -41,19 +42,19 @@ abstract class SpringHandle implements Transactions.Handle {
   }
 
   /** Any other manager has a persistence context, whose statements bypass the guard. */
-  final boolean isPlainJdbc() {
+  static boolean isPlainJdbc(PlatformTransactionManager manager) {
     return manager instanceof ResourceTransactionManager local
         && local.getResourceFactory() instanceof DataSource;
   }
 
   @Override
   public final boolean supportsSavepoints() {
-    return isPlainJdbc();
+    return isPlainJdbc(manager);
   }
 
   @Override
   @SuppressWarnings("JavaUtilDate") // Spring's type.
-  public final void share(Connection guarded) {
+  public final boolean share(Connection guarded) {
     var holder = new ConnectionHolder(guarded, true);
     holder.setSynchronizedWithTransaction(true);
     // The guard enforces the call's own timeout, and more exactly.
@@ -63,6 +64,34 @@ abstract class SpringHandle implements Transactions.Handle {
     }
     bind(holder);
     shared = holder;
+    return isPlainJdbc(manager);
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public final boolean isCurrent() {
+    return shared != null && TransactionSynchronizationManager.getResource(dataSource) == shared;
+  }
+
+  /**
+   * A savepoint undoes the reason for a rollback-only mark. It cannot take back a synchronization,
+   * such as a published event's, which would fire for work that was never committed.
+   */
+  @Override
+  public final BooleanSupplier mark() {
+    ConnectionHolder holder = requireNonNull(shared);
+    boolean wasRollbackOnly = holder.isRollbackOnly();
+    int callbacks = callbacks();
+    return () -> {
+      if (!wasRollbackOnly) {
+        holder.resetRollbackOnly();
+      }
+      return callbacks() == callbacks;
+    };
+  }
+
+  static int callbacks() {
+    return TransactionSynchronizationManager.getSynchronizations().size();
   }
 
   /** Gives Spring its own connection back. */

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import javax.sql.DataSource;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -45,7 +46,13 @@ public final class SpringTransactions implements Transactions {
   public Handle begin(Definition definition) throws SQLException {
     if (!TransactionSynchronizationManager.isActualTransactionActive()
         || !TransactionSynchronizationManager.hasResource(dataSource)) {
-      return new OwnTransaction(manager, dataSource, start(definition), definition);
+      return own(definition);
+    } else if (!TransactionSynchronizationManager.isSynchronizationActive()) {
+      throw new MisuseException(
+          definition.handler()
+              + " was called while a finished Spring transaction was still bound to the thread, as"
+              + " in a @TransactionalEventListener. Call it from afterCommit, or give the caller"
+              + " @Transactional(propagation = NOT_SUPPORTED).");
     } else if (definition.readOnly()) {
       return new JoinedQuery(manager, dataSource, definition);
     }
@@ -54,6 +61,28 @@ public final class SpringTransactions implements Transactions {
             + " is a mutation and was called inside a Spring transaction, where its success would"
             + " not be a commit. Remove @Transactional from the caller, make the caller a handler,"
             + " or suspend the transaction with @Transactional(propagation = NOT_SUPPORTED).");
+  }
+
+  private Handle own(Definition definition) throws SQLException {
+    // A JDBC manager begins on the connection that it finds bound, and leaves it bound.
+    boolean lends =
+        definition.held().isPresent()
+            && SpringHandle.isPlainJdbc(manager)
+            && !TransactionSynchronizationManager.hasResource(dataSource);
+    if (lends) {
+      TransactionSynchronizationManager.bindResource(
+          dataSource, new ConnectionHolder(definition.held().get()));
+    }
+    Runnable unbind =
+        lends
+            ? () -> TransactionSynchronizationManager.unbindResourceIfPossible(dataSource)
+            : () -> {};
+    try {
+      return new OwnTransaction(manager, dataSource, start(definition), definition, unbind);
+    } catch (Throwable e) {
+      unbind.run();
+      throw e;
+    }
   }
 
   private TransactionStatus start(Definition definition) throws SQLException {

@@ -31,7 +31,7 @@ public final class Guard {
   // Volatile because a refused thread sets it too.
   private volatile @Nullable Throwable failure;
   private @Nullable Throwable fatal;
-  private boolean sawEverything;
+  private boolean sawEverything = true;
 
   /**
    * Starts guarding for the current thread.
@@ -51,7 +51,7 @@ public final class Guard {
     this.lease = lease;
     this.transactional = transactional;
     this.supervisor = supervisor;
-    this.sawEverything = lease != null;
+
     this.connection = new GuardedConnection(this, raw);
   }
 
@@ -61,6 +61,11 @@ public final class Guard {
 
   public Connection connection() {
     return connection;
+  }
+
+  /** Notes that another transaction owner sends statements past the guard. */
+  public void expectUnseenStatements() {
+    sawEverything = false;
   }
 
   /** Hands the connection to a nested call, or back. Returns who had it. */

@@ -1,0 +1,10 @@
+package io.github.handrail.contract;
+
+import io.github.handrail.support.Database;
+
+class SpringH2ContractTest extends SpringContract
+    implements RowLockContract, ImplicitCommitContract {
+  SpringH2ContractTest() {
+    super(Database.H2);
+  }
+}

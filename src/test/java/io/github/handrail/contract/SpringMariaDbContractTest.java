@@ -1,0 +1,10 @@
+package io.github.handrail.contract;
+
+import io.github.handrail.support.Database;
+
+class SpringMariaDbContractTest extends SpringContract
+    implements RowLockContract, ServerContract, ImplicitCommitContract {
+  SpringMariaDbContractTest() {
+    super(Database.MARIADB);
+  }
+}
