@@ -27,9 +27,9 @@
       <version>2.5.252</version>
     </dependency>
     <dependency>
-      <groupId>ch.qos.logback</groupId>
-      <artifactId>logback-classic</artifactId>
-      <version>1.6.8</version>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>2.0.20</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -81,7 +81,6 @@
                     <exclude>io.opentelemetry:opentelemetry-api</exclude>
                     <exclude>tools.jackson.core:jackson-databind</exclude>
                     <!-- This project's own. -->
-                    <exclude>ch.qos.logback:logback-classic</exclude>
                     <exclude>org.junit.jupiter:junit-jupiter</exclude>
                     <exclude>io.opentelemetry:opentelemetry-sdk-testing</exclude>
                   </excludes>
@@ -121,7 +120,7 @@
           <dependency>
             <groupId>tools.jackson.core</groupId>
             <artifactId>jackson-databind</artifactId>
-            <version>3.0.0</version>
+            <version>3.1.0</version>
           </dependency>
         </dependencies>
       </dependencyManagement>

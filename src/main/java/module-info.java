@@ -1,4 +1,5 @@
 /** A mutation pipeline whose result tells the truth about the commit. */
+@SuppressWarnings("opens") // The schema packages hold no classes.
 module io.github.handrail {
   requires transitive java.sql;
   requires transitive io.opentelemetry.api;
@@ -22,4 +23,9 @@ module io.github.handrail {
   exports io.github.handrail.testing;
 
   opens io.github.handrail.spring;
+  // Or else a migration tool could not find the DDL.
+  opens io.github.handrail.schema.h2;
+  opens io.github.handrail.schema.mariadb;
+  opens io.github.handrail.schema.postgresql;
+  opens io.github.handrail.schema.sqlite;
 }

@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ch.qos.logback.classic.Logger;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.read.ListAppender;
 import io.github.handrail.BaseHandler;
 import io.github.handrail.CallOptions;
 import io.github.handrail.HandlerContext;
@@ -24,9 +21,10 @@ import java.io.PrintStream;
 import java.time.LocalDate;
 import java.util.List;
 import org.h2.jdbcx.JdbcConnectionPool;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.slf4j.LoggerFactory;
 
 class ConsumerTest {
   @RegisterExtension static final OpenTelemetryExtension TRACING = OpenTelemetryExtension.create();
@@ -36,7 +34,7 @@ class ConsumerTest {
   static final class Book extends BaseHandler<Booking, Booking> {
     @Override
     protected HandlerOptions defaultOptions() {
-      return HandlerOptions.mutation().withJsonDispatch(true).withLogInput(true);
+      return HandlerOptions.mutation().withJsonDispatch(true);
     }
 
     @Override
@@ -50,29 +48,41 @@ class ConsumerTest {
     }
   }
 
+  private final PrintStream out = System.out;
+  private final PrintStream err = System.err;
+  private final ByteArrayOutputStream output = new ByteArrayOutputStream();
+
+  @BeforeEach
+  void capture() {
+    System.setOut(new PrintStream(output, true, UTF_8));
+    System.setErr(System.out);
+  }
+
+  @AfterEach
+  void restore() {
+    System.setOut(out);
+    System.setErr(err);
+  }
+
   @Test
   void theReadmesProgramPrintsWhatItsCommentsSay() {
-    var output = new ByteArrayOutputStream();
-    PrintStream original = System.out;
-    System.setOut(new PrintStream(output, true, UTF_8));
-    try {
-      QuickStart.main(new String[0]);
-    } finally {
-      System.setOut(original);
-    }
+    QuickStart.main(new String[0]);
 
     assertEquals(
         List.of("CONFLICT", "FORBIDDEN", "OK", "Welcome, ada"),
-        output.toString(UTF_8).lines().filter(line -> !line.contains(" DEBUG ")).sorted().toList());
+        // A cold JVM may pass the slow threshold.
+        output
+            .toString(UTF_8)
+            .lines()
+            .filter(line -> !line.matches(".* (WARN|ERROR) .* ms.*"))
+            .sorted()
+            .toList());
   }
 
   /** Telemetry swallows a linkage error, so only its output shows that a version works. */
   @Test
   void eachDependencyDoesItsWork() {
     var meters = new SimpleMeterRegistry();
-    var log = new ListAppender<ILoggingEvent>();
-    log.start();
-    ((Logger) LoggerFactory.getLogger(Book.class)).addAppender(log);
 
     try (Registry registry =
         Registry.builder()
@@ -95,8 +105,7 @@ class ConsumerTest {
     assertEquals(
         1,
         TRACING.getSpans().stream().filter(span -> span.getParentSpanContext().isValid()).count());
-    assertTrue(
-        log.list.stream().anyMatch(line -> line.getFormattedMessage().contains("2030-01-02")));
+    assertTrue(output.toString(UTF_8).contains("IllegalStateException"));
   }
 
   private static Result<?> book(Registry registry, String seats) {
