@@ -3,6 +3,7 @@ package io.github.handrail.soak;
 import io.github.handrail.soak.Event.Fault;
 import io.github.handrail.support.Relay.Mishap;
 import io.github.handrail.support.Relay.Trap;
+import io.github.handrail.support.Signal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 
 /** A seeded series of faults. Each round has every kind once, in a new order. */
 final class Chaos {
@@ -46,15 +46,15 @@ final class Chaos {
   }
 
   /** Runs a series of heavy faults beside one of light faults, and leaves everything up. */
-  static void run(Cluster cluster, Journal journal, long seed, BooleanSupplier goOn)
+  static void run(Cluster cluster, Journal journal, long seed, Signal over)
       throws IOException, InterruptedException {
     var light = new Chaos(cluster, journal, ~seed);
-    Thread beside = Threads.spawn(() -> light.inject(EnumSet.complementOf(HEAVY), 500, goOn));
-    new Chaos(cluster, journal, seed).inject(HEAVY, 10_000, goOn);
+    Thread beside = Threads.spawn(() -> light.inject(EnumSet.complementOf(HEAVY), 500, over));
+    new Chaos(cluster, journal, seed).inject(HEAVY, 10_000, over);
     beside.join();
   }
 
-  private void inject(Set<Kind> kinds, int gapMillis, BooleanSupplier goOn)
+  private void inject(Set<Kind> kinds, int gapMillis, Signal over)
       throws IOException, InterruptedException {
     List<Kind> round = new ArrayList<>(kinds);
     long start = Threads.now();
@@ -64,7 +64,7 @@ final class Chaos {
       }
       long due = start + (long) count * gapMillis + random.nextInt(gapMillis / 4, gapMillis);
       do {
-        if (!goOn.getAsBoolean()) {
+        if (over.hasFired()) {
           return;
         }
         Threads.pause(Math.min(due - Threads.now(), 1_000));

@@ -50,11 +50,12 @@ final class Figures {
 
     long retries = history.drained.values().stream().mapToLong(Drained::conflictRetries).sum();
     add("conflict retries", retries, 1);
-    add("lost commits, settled as committed", lostCommits(true, Answer.OK), 1);
-    add("lost commits, settled as not committed", lostCommits(true, "DB_UNAVAILABLE"), 1);
-    add("lost commits, settled as a replay", lostCommits(true, Answer.REPLAYED), 0);
-    add("lost commits, unknown despite a key", lostCommits(true, Answer.UNKNOWN), 0);
-    add("lost commits, unknown with no key", lostCommits(false, Answer.UNKNOWN), 1);
+    add("lost commits, settled as committed", lostCommits(Answer.OK), 1);
+    add("lost commits, settled as not committed", lostCommits("DB_UNAVAILABLE"), 1);
+    add("lost commits, settled as a replay", lostCommits(Answer.REPLAYED), 0);
+    add("lost commits, unknown despite a key", lostCommits(Answer.UNKNOWN), 0);
+    long unkeyed = answers(answer -> answer.commitLost() && !isKeyed(answer));
+    add("lost commits with no key", unkeyed, 1);
     add("faults", history.all(Fault.class).count(), seconds / 2);
     for (Chaos.Kind kind : Chaos.Kind.values()) {
       add("  " + kind, history.all(Fault.class).filter(fault -> fault.kind() == kind).count(), 1);
@@ -91,12 +92,12 @@ final class Figures {
     return history.all(Answer.class).filter(which).count();
   }
 
-  private long lostCommits(boolean keyed, String code) {
-    return answers(
-        answer ->
-            answer.commitLost()
-                && answer.is(code)
-                && history.attemptOf(answer).order().keyed() == keyed);
+  private long lostCommits(String code) {
+    return answers(answer -> answer.commitLost() && answer.is(code) && isKeyed(answer));
+  }
+
+  private boolean isKeyed(Answer answer) {
+    return history.attemptOf(answer).order().keyed();
   }
 
   private long unhooked(Stream<String> stamps) {

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A copy of the record, with the look-ups that the checker and the figures need. */
+/** The record, with the look-ups that the checker and the figures need. */
 final class History {
   private final List<Event> events;
   private final Map<Long, Attempt> attempts;
@@ -29,8 +29,8 @@ final class History {
   /** The latest report of each life. */
   final Map<Integer, Drained> drained;
 
-  History(List<? extends Event> events) {
-    this.events = List.copyOf(events);
+  History(List<Event> events) {
+    this.events = events;
     attempts = all(Attempt.class).collect(toMap(Attempt::id, identity()));
     answers = all(Answer.class).collect(toMap(Answer::attempt, identity()));
     orders = all(Attempt.class).collect(groupingBy(attempt -> attempt.order().id()));

@@ -21,8 +21,12 @@ final class Journal implements AutoCloseable {
     file.println(event.toJson());
   }
 
-  synchronized History history() {
-    return new History(events);
+  History history() {
+    return new History(copy());
+  }
+
+  private synchronized List<Event> copy() {
+    return List.copyOf(events);
   }
 
   @Override

@@ -8,13 +8,13 @@ import io.github.handrail.example.FileStore;
 import io.github.handrail.example.FolderBlobStore;
 import io.github.handrail.soak.Event.Gauge;
 import io.github.handrail.soak.Event.Swept;
+import io.github.handrail.support.Signal;
 import io.github.handrail.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 
 /** The driver behind {@code .ci/soak}, which owns the servers. See docs/soak.md. */
@@ -48,7 +48,11 @@ final class Soak {
     System.out.printf("Soaking for %d s with seed %d; the record is %s%n", seconds, seed, record);
     long start = Threads.now();
     var clients = new Clients(cluster, seed);
-    Chaos.run(cluster, journal, seed, goOn(journal, seconds));
+    var over = new Signal();
+    Thread chaos = Threads.spawn(() -> Chaos.run(cluster, journal, seed, over));
+    awaitEnough(journal, seconds);
+    over.fire();
+    chaos.join();
     clients.stop();
     System.out.printf("%9d  seconds of load%n", (Threads.now() - start) / 1_000);
     cluster.stop();
@@ -74,13 +78,14 @@ final class Soak {
     Registry.builder().dataSource(database).idempotency(keys).build().close();
   }
 
-  private static BooleanSupplier goOn(Journal journal, int seconds) {
-    long end = Threads.now() + 1_000L * seconds;
-    return () ->
-        Threads.now() < end
-            || (Threads.now() < end + 1_000L * OVERTIME_SECONDS
-                && new Figures(journal.history(), seconds)
-                    .all().stream().anyMatch(Figures.Figure::tooFew));
+  private static void awaitEnough(Journal journal, int seconds) {
+    Threads.pause(1_000L * seconds);
+    long end = Threads.now() + 1_000L * OVERTIME_SECONDS;
+    while (Threads.now() < end
+        && new Figures(journal.history(), seconds)
+            .all().stream().anyMatch(Figures.Figure::tooFew)) {
+      Threads.pause(5_000);
+    }
   }
 
   private static Snapshot sweepAndLook(String url, FolderBlobStore blobs, Journal journal)

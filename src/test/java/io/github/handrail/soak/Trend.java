@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * @param slack how far the last quarter may lie above the second
  */
 record Trend(String name, List<List<Long>> quarters, long slack) {
-  /** A run of four to five minutes. A shorter one is still warming up in its second quarter. */
+  /** A run of about five minutes. A shorter one is still warming up in its second quarter. */
   private static final int SAMPLES_TO_JUDGE = 20;
 
   static List<Trend> of(List<Gauge> gauges) {
