@@ -30,9 +30,9 @@ final class AutoCommit implements Frame.Session {
     return guard.connection();
   }
 
-  /** Returns the connection that it holds from the same pool, if any. */
+  /** Returns the connection that it holds from the same pool and has not lent, if any. */
   @Nullable Lease leaseOf(Database database) {
-    boolean holds = lease != null && !lease.hasEnded();
+    boolean holds = lease != null && !lease.hasEnded() && !lease.isLent();
     return holds && database.hasSamePool(frame.services.database) ? lease : null;
   }
 

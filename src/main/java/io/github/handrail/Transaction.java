@@ -71,7 +71,7 @@ final class Transaction implements Frame.Session {
             root.self.name, root.isReadOnly(), level, root.remaining(), held);
     Transactions.Handle owned = services.transactions.begin(definition);
     handle = owned;
-    var made = new Guard(services.database, owned.connection(), null, true, root);
+    var made = new Guard(services.database, owned.connection(), lentToOwner, true, root);
     if (!owned.share(made.connection())) {
       made.expectUnseenStatements();
     }

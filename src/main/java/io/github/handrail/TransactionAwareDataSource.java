@@ -23,11 +23,27 @@ public final class TransactionAwareDataSource implements DataSource {
     this.pool = pool;
   }
 
-  /** Wraps a pool, unless it is wrapped already. */
+  /**
+   * Wraps a pool, unless it is wrapped already.
+   *
+   * @throws MisuseException if {@code pool} is another wrapper around a data source of this class
+   */
   public static TransactionAwareDataSource of(DataSource pool) {
-    return pool instanceof TransactionAwareDataSource aware
-        ? aware
-        : new TransactionAwareDataSource(requireNonNull(pool, "pool"));
+    if (pool instanceof TransactionAwareDataSource aware) {
+      return aware;
+    } else if (hidesOne(requireNonNull(pool, "pool"))) {
+      throw new MisuseException(
+          "A TransactionAwareDataSource must be the outermost wrapper, or repositories would not join the call. Put the other wrapper between it and the pool.");
+    }
+    return new TransactionAwareDataSource(pool);
+  }
+
+  private static boolean hidesOne(DataSource source) {
+    try {
+      return source.isWrapperFor(TransactionAwareDataSource.class);
+    } catch (SQLException | RuntimeException unsupported) {
+      return false;
+    }
   }
 
   @Override

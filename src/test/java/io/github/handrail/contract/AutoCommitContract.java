@@ -8,13 +8,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.handrail.HandlerOptions;
+import io.github.handrail.Registry;
 import io.github.handrail.Result;
 import io.github.handrail.contract.Rig.Op;
 import io.github.handrail.contract.Rig.Work;
 import io.github.handrail.support.Sql;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.Savepoint;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -192,5 +195,64 @@ public interface AutoCommitContract {
 
     assertThat(rig.hooks()).hasSize(24).isEqualTo(rig.rows());
     assertThat(rig.db.longs("select balance from accounts where id = 1")).containsExactly(8L);
+  }
+
+  /** On SQLite a savepoint begins a transaction that the driver knows nothing of. */
+  @ParameterizedTest
+  @EnumSource
+  default void letsNoSavepointBeginATransactionOnTheSharedConnection(Place place, Rig rig) {
+    place.run(
+        rig,
+        ctx -> {
+          swallow(() -> Sql.update(ctx.connection(), "savepoint stray"));
+          Sql.update(ctx.connection(), "insert into items values (1)");
+        });
+
+    assertThat(rig.rows()).containsExactly(1);
+  }
+
+  @Test
+  default void keepsTheSharedConnectionFromRewindingACalleesTransaction(Rig rig) {
+    Place.NON_TRANSACTIONAL.run(
+        rig,
+        ctx -> {
+          Connection shared = ctx.connection();
+          Op nested = rig.mutation();
+          Op callee =
+              rig.mutation(
+                  c -> {
+                    var savepoint = new AtomicReference<Savepoint>();
+                    swallow(() -> savepoint.set(shared.setSavepoint()));
+                    nested.call(2).orElseThrow();
+                    swallow(() -> shared.rollback(savepoint.get()));
+                  });
+          assertSuccess(callee.call(1));
+        });
+
+    rig.assertRowsAndHooks(1, 2);
+  }
+
+  @Test
+  default void lendsTheSharedConnectionToOneTransactionAtATime(Rig rig) {
+    try (Registry other = Registry.builder().dataSource(rig.pool()).build()) {
+      var query =
+          rig.bare(
+                  (id, ctx) -> {
+                    Sql.longs(ctx.connection(), "select id from accounts");
+                    return Result.ok();
+                  })
+              .options(HandlerOptions.query())
+              .register(other);
+      Op mutation = rig.mutation(ctx -> query.handle(0, Rig.REQUEST).orElseThrow());
+      Op command =
+          rig.handler(
+              HandlerOptions.nonTransactional(),
+              ctx -> {
+                Sql.longs(ctx.connection(), "select id from accounts");
+                mutation.call(1).orElseThrow();
+              });
+
+      rig.assertCommitted(command.call(0), 1);
+    }
   }
 }

@@ -18,6 +18,7 @@ import io.github.handrail.support.Faults;
 import io.github.handrail.support.Logs;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.Sql;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -250,29 +251,57 @@ public interface CancellationContract {
   default void waitsForACancelInFlightBeforeGoingOn(Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
     var inFlight = new Signal();
-    var wentOn = new CompletableFuture<Void>();
-    var overtaken = new CompletableFuture<Boolean>();
+    var overtaken = stallTheNextCancel(jdbc, inFlight);
     Op op =
         rig.mutation(
             ctx -> {
-              jdbc.before(
-                  Faults.method("Statement.cancel"),
-                  () -> {
-                    inFlight.fire();
-                    overtaken.complete(
-                        catchThrowable(() -> wentOn.get(200, TimeUnit.MILLISECONDS)) == null);
-                  });
               jdbc.after(
                   Faults.sql("delete from people"),
                   () -> {
                     ctx.cancellation().cancel();
                     inFlight.await();
                   });
-              jdbc.before(Faults.rollback(), () -> wentOn.complete(null));
+
               rig.update(ctx, "delete from people");
             });
 
     rig.assertRolledBack(Stop.CANCEL.call(op), "CANCELED");
     assertThat(overtaken).isCompletedWithValue(false);
+  }
+
+  @Test
+  default void waitsForTheHandlersOwnCancelBeforeGivingUpTheConnection(Rig rig) throws Exception {
+    Faults jdbc = rig.faultsAbovePool();
+    var inFlight = new Signal();
+    var overtaken = stallTheNextCancel(jdbc, inFlight);
+    Op op =
+        rig.mutation(
+            ctx -> {
+              Statement statement = ctx.connection().createStatement();
+
+              Background.start(
+                  () -> {
+                    statement.cancel();
+                    return null;
+                  });
+              inFlight.await();
+            });
+
+    rig.assertCommitted(op.call(1), 1);
+    assertThat(overtaken.get()).isFalse();
+  }
+
+  /** Holds a cancel up for a while, and tells whether the transaction ended meanwhile. */
+  private static CompletableFuture<Boolean> stallTheNextCancel(Faults jdbc, Signal inFlight) {
+    var wentOn = new CompletableFuture<Void>();
+    var overtaken = new CompletableFuture<Boolean>();
+    jdbc.before(Faults.commit().or(Faults.rollback()), () -> wentOn.complete(null));
+    jdbc.before(
+        Faults.method("Statement.cancel"),
+        () -> {
+          inFlight.fire();
+          overtaken.complete(catchThrowable(() -> wentOn.get(200, TimeUnit.MILLISECONDS)) == null);
+        });
+    return overtaken;
   }
 }

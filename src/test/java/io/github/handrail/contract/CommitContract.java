@@ -12,10 +12,13 @@ import io.github.handrail.Result;
 import io.github.handrail.ScopeRequirement;
 import io.github.handrail.Status;
 import io.github.handrail.contract.Rig.Op;
+import io.github.handrail.contract.Rig.Work;
 import io.github.handrail.support.Faults;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.Sql;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MonitorInfo;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -220,5 +223,32 @@ public interface CommitContract {
                 }));
 
     rig.assertRolledBack(op.call(1), "ACCOUNT_EXISTS");
+  }
+
+  /** A monitor would pin a virtual thread to its carrier on Java 21. */
+  @Test
+  default void holdsNoMonitorWhileAHandlerOrItsHookRuns(Rig rig) {
+    List<MonitorInfo> held = new CopyOnWriteArrayList<>();
+    Work look =
+        ctx -> {
+          @SuppressWarnings("deprecation") // Its replacement is newer than Java 17.
+          long[] self = {Thread.currentThread().getId()};
+          held.addAll(
+              List.of(
+                  ManagementFactory.getThreadMXBean()
+                      .getThreadInfo(self, true, false)[0]
+                      .getLockedMonitors()));
+        };
+    Op inner =
+        rig.register(
+            rig.draft(look)
+                .afterCommit(
+                    (receipt, ctx) -> {
+                      look.run(ctx);
+                      rig.recordHook(receipt.input());
+                    }));
+
+    rig.assertCommitted(rig.call(ctx -> inner.call(2).orElseThrow()), 1, 2);
+    assertThat(held).isEmpty();
   }
 }

@@ -3,11 +3,14 @@ package io.github.handrail.contract;
 import static io.github.handrail.contract.Rig.assertSuccess;
 import static io.github.handrail.contract.Rig.swallow;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.handrail.Registry;
 import io.github.handrail.Result;
 import io.github.handrail.TransactionAwareDataSource;
 import io.github.handrail.contract.Rig.Op;
 import io.github.handrail.support.Database;
+import io.github.handrail.support.Faults;
 import io.github.handrail.support.Sql;
 import io.github.handrail.support.TestDatabase;
 import java.sql.Connection;
@@ -114,5 +117,14 @@ public interface DataSourceContract {
       rig.assertCommitted(rig.call(ctx -> save(elsewhere, 2)), 1);
       assertThat(other.longs("select id from items")).containsExactly(2L);
     }
+  }
+
+  /** Its repositories would not find the call, and each of their statements would commit alone. */
+  @Test
+  default void refusesAWrapperAroundIt(Rig rig) {
+    DataSource traced = new Faults().wrap(aware(rig));
+
+    assertThatThrownBy(() -> Registry.builder().dataSource(traced))
+        .hasMessageContaining("outermost");
   }
 }

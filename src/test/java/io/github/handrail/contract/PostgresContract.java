@@ -16,6 +16,7 @@ import io.github.handrail.support.TestDatabase;
 import java.io.StringReader;
 import java.sql.Blob;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -146,5 +147,35 @@ public interface PostgresContract {
     rig.assertUnavailable(
         rig.call(ctx -> rig.query(ctx, "select 1 where pg_terminate_backend(pg_backend_pid())")),
         "DB_UNAVAILABLE");
+  }
+
+  @Test
+  default void noticesAnAbortThroughTheConnectionThatItBorrowedFromItsCaller(Rig rig) {
+    Op command =
+        rig.handler(
+            HandlerOptions.nonTransactional(),
+            ctx -> {
+              PreparedStatement broken = ctx.connection().prepareStatement("select * from missing");
+              rig.call(callee -> assertThatThrownBy(broken::getMetaData)).orElseThrow();
+            });
+
+    rig.assertRolledBack(command.call(0), "UNHANDLED_EXCEPTION");
+  }
+
+  @Test
+  default void restoresTheWholeSearchPathAfterAChangeOfSchema(Rig rig) throws SQLException {
+    rig.usePoolOfOne();
+    String path = rig.db.strings("select current_schema").get(0) + ", public";
+    rig.configurePool(
+        config -> {
+          config.setConnectionInitSql("set search_path = " + path);
+          config.setIsolateInternalQueries(true);
+        });
+
+    rig.assertCommitted(rig.call(ctx -> ctx.connection().setSchema("pg_catalog")), 1);
+
+    try (Connection next = rig.pool().getConnection()) {
+      assertThat(Sql.strings(next, "show search_path")).containsExactly(path);
+    }
   }
 }

@@ -10,6 +10,7 @@ import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.contract.Rig.Op;
 import io.github.handrail.support.Database;
+import io.github.handrail.support.Faults;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.TestDatabase;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -30,6 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class RaceTest {
   private static final int RACES = 1_000;
+  private static final int DRIVER_RACES = 100;
 
   /** One race: a call that inserts {@code id}, and a stop that comes after {@code delayNanos}. */
   private interface Race {
@@ -65,6 +68,44 @@ class RaceTest {
 
       assertThat(ids).containsOnlyKeys(Status.OK, Status.CANCELED);
       rig.assertRowsAndHooks(ids.get(Status.OK).toArray(Integer[]::new));
+    }
+  }
+
+  /** Above, few statements last until the watchdog's next look. Here each waits for it. */
+  @ParameterizedTest
+  @EnumSource
+  void aCancelThatReachesTheDriverAsTheStatementEndsHitsNoOther(Database kind) throws Exception {
+    try (TestDatabase db = kind.open();
+        Rig rig = open(db)) {
+      Faults jdbc = rig.faultsAbovePool();
+      String busy = Dialect.counting(kind, 5_000);
+      Op op = rig.mutation(ctx -> rig.query(ctx, busy));
+      var random = new Random(17);
+
+      for (int id = 0; id < DRIVER_RACES; id++) {
+        var cancellation = Cancellation.create();
+        var canceling = new Signal();
+        long delayNanos = random.nextInt(3_000_000);
+        jdbc.before(
+            Faults.sql(busy),
+            () -> {
+              cancellation.cancel();
+              canceling.await();
+            });
+        jdbc.before(
+            Faults.method("Statement.cancel"),
+            () -> {
+              canceling.fire();
+              LockSupport.parkNanos(delayNanos);
+            });
+
+        Rig.assertFailure(
+            op.call(-1, CallOptions.defaults().withCancellation(cancellation)), "CANCELED");
+        assertSuccess(op.call(id));
+        assertThat(jdbc.isSpent()).isTrue();
+      }
+
+      rig.assertRowsAndHooks(IntStream.range(0, DRIVER_RACES).boxed().toArray(Integer[]::new));
     }
   }
 

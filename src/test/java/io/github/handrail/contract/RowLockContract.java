@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.github.handrail.CallOptions;
+import io.github.handrail.Cancellation;
 import io.github.handrail.HandlerContext;
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.Result;
@@ -13,6 +15,7 @@ import io.github.handrail.Status;
 import io.github.handrail.contract.Rig.Op;
 import io.github.handrail.contract.Rig.Work;
 import io.github.handrail.support.Database;
+import io.github.handrail.support.Faults;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.Sql;
 import java.sql.Connection;
@@ -20,6 +23,7 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -191,5 +195,34 @@ public interface RowLockContract {
 
     assertThat(rig.assertRolledBack(result, "VALUE_OUT_OF_RANGE").status())
         .isEqualTo(Status.VALIDATION_FAILED);
+  }
+
+  /** H2 cannot cancel a lock wait, and caches the command that it was asked to cancel. */
+  @Test
+  default void keepsACancelThatMissedFromTheNextRunOfTheSameSql(Rig rig) throws SQLException {
+    rig.usePoolOfOne();
+    Dialect.setLockTimeout(rig, 50_000);
+    Faults jdbc = rig.faultsAbovePool();
+    // H2 looks for a cancel only every so many rows.
+    String update = Dialect.credit(1) + " and 0 < (" + Dialect.counting(rig.kind(), 1_000) + ")";
+    Op op = rig.mutation(ctx -> rig.update(ctx, update));
+    rig.assertCommitted(op.call(1), 1);
+    rig.clear();
+    var cancels = new AtomicInteger();
+    var cancellation = Cancellation.create();
+
+    try (Connection rival = Dialect.lockAccount(rig)) {
+      jdbc.before(Faults.sql("update"), cancellation::cancel);
+      // The first cancels may come before the wait begins.
+      jdbc.after(
+          Faults.method("Statement.cancel").and(step -> cancels.incrementAndGet() == 5),
+          rival::rollback);
+      rig.assertRolledBack(
+          op.call(1, CallOptions.defaults().withCancellation(cancellation)), "CANCELED");
+      rival.rollback();
+    }
+
+    jdbc.reset();
+    rig.assertCommitted(op.call(2), 2);
   }
 }

@@ -1,6 +1,8 @@
 package io.github.handrail.contract;
 
+import static io.github.handrail.contract.Rig.assertSuccess;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.handrail.CallOptions;
 import io.github.handrail.Cancellation;
@@ -14,6 +16,7 @@ import io.github.handrail.support.Relay.Mishap;
 import io.github.handrail.support.Relay.Trap;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.Sql;
+import io.github.handrail.support.TestDatabase;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +26,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the network can do to a call, on PostgreSQL and MariaDB. */
 public interface ServerContract {
@@ -216,5 +221,40 @@ public interface ServerContract {
       fewest = Math.min(fewest, relay.roundTrips() - before);
     }
     return fewest;
+  }
+
+  /** It may have left a reply unread, which would be taken for that of the next commit. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  default void neverReusesAConnectionWhoseDriverBrokeOffAStatement(boolean transactional, Rig rig) {
+    rig.usePoolOfOne();
+    Faults driver = rig.faultsBeneathPool();
+    Op op =
+        rig.handler(
+            transactional ? HandlerOptions.mutation() : HandlerOptions.nonTransactional(),
+            Dialect.read(rig));
+    assertSuccess(op.call(0));
+    Connection first = driver.lastConnection();
+    driver.after(Faults.sql("select id"), Faults.raise(new OutOfMemoryError("reading rows")));
+
+    assertThatThrownBy(() -> op.call(0)).isInstanceOf(OutOfMemoryError.class);
+
+    rig.assertCommitted(rig.mutation().call(1), 1);
+    assertThat(driver.lastConnection()).isNotSameAs(first);
+  }
+
+  /** MariaDB's driver reports this state as it does a JDBC feature that it lacks. */
+  @Test
+  default void rollsBackWhenTheServerRejectsAStatementAsUnsupported(Rig rig) {
+    // HikariCP would close the connection for this state; other pools do not.
+    rig.useDataSource(TestDatabase.driver(rig.db.url()));
+    String unsupported =
+        rig.kind() == Database.MARIADB
+            ? "signal sqlstate '0A000'"
+            : "select count(*) from items for update";
+
+    rig.assertRolledBack(
+        rig.call(ctx -> Rig.swallow(() -> Sql.update(ctx.connection(), unsupported))),
+        "UNHANDLED_EXCEPTION");
   }
 }

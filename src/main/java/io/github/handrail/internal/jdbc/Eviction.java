@@ -3,6 +3,7 @@ package io.github.handrail.internal.jdbc;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.Callable;
 import javax.sql.DataSource;
 
 /** Takes a connection out of service, which JDBC has no one call for. */
@@ -18,6 +19,15 @@ public final class Eviction {
     attempt(() -> pooled.unwrap(Connection.class).close(), reason);
     attempt(() -> evictFromHikari(pool, pooled), reason);
     attempt(pooled::close, reason);
+  }
+
+  /** Cuts a connection off from its server, which its owner's rollback then finds out. */
+  static void abort(Callable<Connection> connection) {
+    try {
+      connection.call().abort(Runnable::run);
+    } catch (Throwable e) {
+      // It is broken already.
+    }
   }
 
   /** Left alone, HikariCP would lend the dead connection out again. */

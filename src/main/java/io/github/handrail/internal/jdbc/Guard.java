@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,8 @@ public final class Guard {
   private @Nullable GuardedStatement newestStatement;
   private @Nullable Savepoints savepoints;
   private @Nullable Watch watch;
+  // Made once, because every row that is read arms the watch.
+  private @Nullable BooleanSupplier stopped;
   // Volatile because a refused thread sets it too.
   private volatile @Nullable Throwable failure;
   private @Nullable Throwable fatal;
@@ -36,7 +39,7 @@ public final class Guard {
   /**
    * Starts guarding for the current thread.
    *
-   * @param lease null if another transaction owner borrowed the connection and uses it too
+   * @param lease null if another transaction owner borrowed the connection
    */
   public Guard(
       Database database,
@@ -106,7 +109,7 @@ public final class Guard {
   public void verify() throws SQLException {
     closeStatements();
     checkWhole();
-    if (!sawEverything && dialect == Dialect.POSTGRESQL) {
+    if (dialect == Dialect.POSTGRESQL && (!sawEverything || (lease != null && lease.isExposed()))) {
       Sql.execute(raw, "select 1"); // Fails in an aborted transaction.
     }
   }
@@ -164,6 +167,10 @@ public final class Guard {
           "SQL that begins or ends a transaction, or changes its mode, is refused on"
               + " ctx.connection(). A handler's result commits or rolls back.");
     } else if (!transactional) {
+      // On SQLite it would begin a transaction that neither the driver nor the pool knows of.
+      if (effect.compareTo(SqlText.Effect.SAVEPOINT) >= 0 && raw.getAutoCommit()) {
+        throw forbid("A savepoint needs a transaction. Use a mutation.");
+      }
       return text;
     } else if (effect == SqlText.Effect.IMPLICIT_COMMIT) {
       throw forbid(
@@ -194,10 +201,11 @@ public final class Guard {
       throw refuse(GuardException.stopped());
     }
     if (statement != null && supervisor.isStoppable()) {
-      if (watch == null) {
+      if (watch == null || stopped == null) {
+        stopped = () -> supervisor.isStopped();
         watch = database.watchdog.open();
       }
-      watch.arm(statement, supervisor::isStopped);
+      watch.arm(statement, stopped);
     }
   }
 
@@ -221,16 +229,20 @@ public final class Guard {
 
   /** A statement failed. */
   void fail(Throwable e) {
-    // Libraries try for optional features and fall back; nothing reached the database.
-    if (!(e instanceof SQLFeatureNotSupportedException)) {
-      notice(e);
+    notice(e);
+    if (!(e instanceof SQLException sql)) {
+      // The driver may be halfway through a message, and would mistake one reply for another.
+      Eviction.abort(this::raw);
+      doom(e);
+    } else if (!(e instanceof SQLFeatureNotSupportedException) || sql.getErrorCode() > 0) {
+      // Libraries try for optional features and fall back. A vendor code means that the SQL ran.
       remember(e);
     }
   }
 
   /** Some call threw. A getter's error harms nothing, unless the driver asked the server. */
   void notice(Throwable e) {
-    sawEverything = false;
+    expose();
     SqlFault fault = SqlFault.in(e);
     if (transactional && (fault == SqlFault.CONFLICT || fault == SqlFault.UNAVAILABLE)) {
       doom(e);
@@ -249,8 +261,14 @@ public final class Guard {
 
   /** Notes that the handler got an object through which it can reach the server unseen. */
   <T extends @Nullable Object> T unguarded(T driverObject) {
-    sawEverything = false;
+    expose();
     return driverObject;
+  }
+
+  private void expose() { sawEverything = false;
+    if (lease != null) {
+      lease.expose();
+    }
   }
 
   /** PostgreSQL's large objects ask the server when they are read. */

@@ -38,6 +38,10 @@ public final class GuardException extends SQLException {
         false);
   }
 
+  static GuardException commitRefused(Throwable cause) {
+    return new GuardException("The database refused the commit", "40000", cause, false);
+  }
+
   static GuardException unavailable(Throwable cause) {
     return new GuardException("The data source gave no connection", "08001", cause, false);
   }

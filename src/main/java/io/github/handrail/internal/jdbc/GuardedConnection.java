@@ -1,9 +1,11 @@
 package io.github.handrail.internal.jdbc;
 
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -74,9 +76,13 @@ final class GuardedConnection extends ForwardingConnection {
     }
   }
 
-  private void checkNotOurs(String what) throws SQLException {
+  private void checkHeld() throws SQLException {
     guard.checkAccess();
     guard.checkNotLent();
+  }
+
+  private void checkNotOurs(String what) throws SQLException {
+    checkHeld();
     if (guard.transactional) {
       throw guard.forbid(
           what
@@ -87,7 +93,7 @@ final class GuardedConnection extends ForwardingConnection {
 
   @Override
   public Savepoint setSavepoint() throws SQLException {
-    guard.checkAccess();
+    checkHeld();
     return guard.transactional
         ? guard.savepoints().set(Savepoints.Origin.JDBC, null)
         : super.setSavepoint();
@@ -95,7 +101,7 @@ final class GuardedConnection extends ForwardingConnection {
 
   @Override
   public Savepoint setSavepoint(String name) throws SQLException {
-    guard.checkAccess();
+    checkHeld();
     return guard.transactional
         ? guard.savepoints().set(Savepoints.Origin.JDBC, name)
         : super.setSavepoint(name);
@@ -103,7 +109,7 @@ final class GuardedConnection extends ForwardingConnection {
 
   @Override
   public void rollback(Savepoint savepoint) throws SQLException {
-    guard.checkAccess();
+    checkHeld();
     if (guard.transactional) {
       guard.savepoints().rollbackTo(guard.savepoints().own(savepoint));
     } else {
@@ -113,7 +119,7 @@ final class GuardedConnection extends ForwardingConnection {
 
   @Override
   public void releaseSavepoint(Savepoint savepoint) throws SQLException {
-    guard.checkAccess();
+    checkHeld();
     if (guard.transactional) {
       guard.savepoints().release(guard.savepoints().own(savepoint));
     } else {
@@ -133,7 +139,28 @@ final class GuardedConnection extends ForwardingConnection {
 
   @Override
   public void setSchema(String schema) throws SQLException {
-    change(Connection::setSchema, getSchema(), schema);
+    String original = getSchema();
+    if (guard.dialect == Dialect.POSTGRESQL && !Objects.equals(original, schema)) {
+      restoreSearchPathAtClose();
+    }
+    change(Connection::setSchema, original, schema);
+  }
+
+  /** The schema is only the path's first entry, and setting it drops the others. */
+  private void restoreSearchPathAtClose() throws SQLException {
+    try (Statement show = createStatement();
+        ResultSet row = show.executeQuery("show search_path")) {
+      row.next();
+      String path = row.getString(1);
+      guard.undoAtClose(
+          () -> {
+            try (var set =
+                guard.raw.prepareStatement("select set_config('search_path', ?, false)")) {
+              set.setString(1, path);
+              set.execute();
+            }
+          });
+    }
   }
 
   @Override

@@ -2,15 +2,20 @@ package io.github.handrail.internal.jdbc;
 
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that the guard closes if its handler does not. */
 class GuardedStatement extends ForwardingStatement {
+  private static final AtomicIntegerFieldUpdater<GuardedStatement> CANCELS =
+      AtomicIntegerFieldUpdater.newUpdater(GuardedStatement.class, "cancels");
+
   SqlText prepared = SqlText.PLAIN;
   @Nullable GuardedStatement older;
   @Nullable GuardedStatement newer;
   private final Statement delegate;
   private volatile boolean closed;
+  private volatile int cancels;
 
   GuardedStatement(Guard guard, Statement delegate) {
     super(guard, delegate);
@@ -51,8 +56,13 @@ class GuardedStatement extends ForwardingStatement {
   /** Open to any thread, as JDBC intends, but not once it is closed. */
   @Override
   public final void cancel() throws SQLException {
-    if (!closed) {
-      delegate.cancel();
+    CANCELS.incrementAndGet(this);
+    try {
+      if (!closed) {
+        delegate.cancel();
+      }
+    } finally {
+      CANCELS.decrementAndGet(this);
     }
   }
 
@@ -77,6 +87,10 @@ class GuardedStatement extends ForwardingStatement {
 
   final void release() throws SQLException {
     closed = true;
+    // Some drivers cancel whatever the connection runs next, even for its next borrower.
+    while (cancels > 0) {
+      Watch.pause();
+    }
     guard.untrack(this);
     delegate.close();
   }

@@ -17,6 +17,8 @@ public final class Lease implements AutoCloseable {
   /** Stands for the connection's own isolation level. */
   public static final int DEFAULT_ISOLATION = Connection.TRANSACTION_NONE;
 
+  private static final int SQLITE_BUSY = 5;
+
   final Database database;
   final Connection connection;
   private final @Nullable Lease lender;
@@ -25,6 +27,7 @@ public final class Lease implements AutoCloseable {
   private boolean inTransaction;
   private boolean sqlite;
   private boolean lent;
+  private boolean exposed;
   private boolean ended;
 
   Lease(Database database, Connection connection, @Nullable Lease lender) {
@@ -42,8 +45,18 @@ public final class Lease implements AutoCloseable {
     return ended;
   }
 
-  boolean isLent() {
+  /** Tells whether a handler that was called from its holder has it. */
+  public boolean isLent() {
     return lent;
+  }
+
+  /** Notes that the server may have been reached, or may yet be, other than through the guard. */
+  void expose() {
+    exposed = true;
+  }
+
+  boolean isExposed() {
+    return exposed || (lender != null && lender.isExposed());
   }
 
   Lease lend(Database borrower) throws SQLException {
@@ -123,13 +136,16 @@ public final class Lease implements AutoCloseable {
 
   /** Rolls back what a user of the auto-commit connection began and left open. */
   public void endStrayTransaction() throws SQLException {
-    if (!ended && !connection.getAutoCommit()) {
-      if (originalAutoCommit == null) {
-        originalAutoCommit = true;
-      }
-      inTransaction = true;
-      rollback();
+    try {
+      inTransaction = !ended && !connection.getAutoCommit();
+    } catch (Throwable e) {
+      discard(e);
+      throw e;
     }
+    if (inTransaction && originalAutoCommit == null) {
+      originalAutoCommit = true;
+    }
+    rollback();
   }
 
   void undoAtClose(Sql.Action action) {
@@ -141,11 +157,22 @@ public final class Lease implements AutoCloseable {
 
   public void commit() throws SQLException {
     if (sqlite) {
-      Sql.execute(connection, "commit");
+      commitSqlite();
     } else {
       connection.commit();
     }
     inTransaction = false;
+  }
+
+  private void commitSqlite() throws SQLException {
+    try {
+      Sql.execute(connection, "commit");
+    } catch (SQLException e) {
+      // A commit that cannot get its lock leaves the transaction open.
+      throw SqlFault.isFrom(e, "org.sqlite.") && e.getErrorCode() == SQLITE_BUSY
+          ? GuardException.commitRefused(e)
+          : e;
+    }
   }
 
   /** Runs a statement whose text ends with {@code commit}. */

@@ -37,6 +37,7 @@ record SqlText(Effect effect, String savepoint) {
   private static final String[] MARIADB_COMMITS =
       words(
           "lock unlock analyze optimize repair check flush reset cache change stop install uninstall backup shutdown execute repeat");
+  private static final String[] MARIADB_ACCOUNT_SETTINGS = words("password default");
   private static final String[] H2_COMMITS =
       words(
           "analyze runscript script checkpoint declare prepare deallocate refresh shutdown execute");
@@ -58,7 +59,11 @@ record SqlText(Effect effect, String savepoint) {
         // The BEGIN and END of a trigger's or routine's body are not the transaction's.
         boolean delimiter = inBlock && (words.is("end") || words.is("begin"));
         boolean mayOpenBlock = words.isAny(BLOCKS);
+        boolean conditional = words.isConditional();
         SqlText one = delimiter ? delimiter(dialect) : statement(words, dialect);
+        if (conditional) {
+          one = one.and(IMPLICIT_COMMIT); // There is no telling which word leads.
+        }
         if (dialect.commitsOnDdl()) {
           inBlock |= mayOpenBlock;
         } else {
@@ -133,7 +138,9 @@ record SqlText(Effect effect, String savepoint) {
     boolean commits =
         dialect == Dialect.H2
             ? !words.isVariable() && !words.isAny(H2_SAFE_SETTINGS)
-            : dialect == Dialect.MARIADB && !words.isVariable() && words.is("password");
+            : dialect == Dialect.MARIADB
+                && !words.isVariable()
+                && words.isAny(MARIADB_ACCOUNT_SETTINGS);
     for (; more; more = words.next()) {
       if (words.isAny(MODES)) {
         return CONTROL;

@@ -8,6 +8,7 @@ final class SqlWords {
   private final Dialect dialect;
   private int start;
   private int end;
+  private boolean conditional;
 
   SqlWords(String sql, Dialect dialect) {
     this.sql = sql;
@@ -16,6 +17,7 @@ final class SqlWords {
 
   /** Moves to the next word or quoted text, unless the statement ends first. */
   boolean next() {
+    conditional = false;
     while (end < sql.length() && sql.charAt(end) != ';') {
       start = end;
       end = endOfComment();
@@ -53,6 +55,11 @@ final class SqlWords {
       }
     }
     return false;
+  }
+
+  /** Tells whether it is up to the server's version if the current word is run or skipped. */
+  boolean isConditional() {
+    return conditional;
   }
 
   boolean isVariable() {
@@ -94,6 +101,7 @@ final class SqlWords {
     int i = start + 2;
     if (dialect == Dialect.MARIADB && (at(i, "!") || at(i, "M!"))) {
       // The server runs what is inside, so skip only the marker and its version number.
+      conditional = true;
       i = sql.indexOf('!', i) + 1;
       while (Character.isDigit(charAt(i))) {
         i++;
@@ -118,7 +126,7 @@ final class SqlWords {
     } else if (first == '$' && (dialect == Dialect.POSTGRESQL || dialect == Dialect.H2)) {
       return endOfDollarQuote();
     } else if (dialect == Dialect.POSTGRESQL && (at(start, "e'") || at(start, "E'"))) {
-      return endOfQuote(start + 1, '\'', true);
+      return endOfEscapeString();
     }
     int i = start;
     while (isWordPart(charAt(i)) || charAt(i) == '$') {
@@ -137,6 +145,18 @@ final class SqlWords {
       }
     }
     return sql.length();
+  }
+
+  /** A string that follows after white space continues it, escapes included. */
+  private int endOfEscapeString() {
+    int i = start + 1;
+    while (charAt(i) == '\'') {
+      i = endOfQuote(i, '\'', true);
+      while (Character.isWhitespace(charAt(i))) {
+        i++;
+      }
+    }
+    return i;
   }
 
   private int endOfDollarQuote() {

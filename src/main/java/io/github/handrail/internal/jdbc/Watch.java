@@ -34,12 +34,16 @@ final class Watch implements AutoCloseable {
   }
 
   void disarm() {
-    boolean interrupted = false;
     while (armed != null && !running.compareAndSet(armed, null)) {
-      interrupted |= Thread.interrupted();
-      LockSupport.parkNanos(100_000);
+      pause();
     }
     armed = null;
+  }
+
+  /** Gives a canceller a moment to finish. An interrupt neither cuts it short nor is lost. */
+  static void pause() {
+    boolean interrupted = Thread.interrupted();
+    LockSupport.parkNanos(100_000);
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
@@ -75,18 +79,10 @@ final class Watch implements AutoCloseable {
     } catch (SQLFeatureNotSupportedException e) {
       // The call stops when the statement ends.
     } catch (SQLException | RuntimeException e) {
-      abort(statement);
+      // The failed cancel may yet arrive, so the connection must not be used again.
+      Eviction.abort(statement::getConnection);
     } finally {
       running.set(statement);
-    }
-  }
-
-  /** The failed cancel may yet arrive, so the connection must not be used again. */
-  private static void abort(Statement statement) {
-    try {
-      statement.getConnection().abort(Runnable::run);
-    } catch (SQLException | RuntimeException e) {
-      // It is broken already, and its rollback will find that out.
     }
   }
 }
