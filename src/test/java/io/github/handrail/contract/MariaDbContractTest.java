@@ -3,7 +3,7 @@ package io.github.handrail.contract;
 import io.github.handrail.support.Database;
 
 class MariaDbContractTest extends Contract
-    implements RowLockContract, ServerContract, ImplicitCommitContract {
+    implements RowLockContract, ServerContract, ImplicitCommitContract, MariaDbContract {
   MariaDbContractTest() {
     super(Database.MARIADB);
   }

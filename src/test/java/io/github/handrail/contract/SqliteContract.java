@@ -122,4 +122,14 @@ public interface SqliteContract {
       assertThat(Sql.longs(reader, "select id from items")).isEmpty();
     }
   }
+
+  @Test
+  default void rollsBackWhenAWriteThatReturnsRowsBreaksAForeignKey(Rig rig) {
+    String orphan = "insert into people values ('new', 1, 9) returning age";
+
+    Result<Void> result =
+        rig.call(ctx -> ctx.connection().prepareStatement(orphan).executeQuery().next());
+
+    rig.assertRolledBack(result, "FOREIGN_KEY_VIOLATION");
+  }
 }

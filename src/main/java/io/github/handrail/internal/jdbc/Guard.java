@@ -230,12 +230,12 @@ public final class Guard {
   /** A statement failed. */
   void fail(Throwable e) {
     notice(e);
-    if (!(e instanceof SQLException sql)) {
+    if (!(e instanceof SQLException)) {
       // The driver may be halfway through a message, and would mistake one reply for another.
       Eviction.abort(this::raw);
       doom(e);
-    } else if (!(e instanceof SQLFeatureNotSupportedException) || sql.getErrorCode() > 0) {
-      // Libraries try for optional features and fall back. A vendor code means that the SQL ran.
+    } else if (!(e instanceof SQLFeatureNotSupportedException) || isFromServer(e)) {
+      // Libraries try for optional features and fall back.  Those never reach the database.
       remember(e);
     }
   }
@@ -246,7 +246,14 @@ public final class Guard {
     SqlFault fault = SqlFault.in(e);
     if (transactional && (fault == SqlFault.CONFLICT || fault == SqlFault.UNAVAILABLE)) {
       doom(e);
+    } else if (dialect == Dialect.MARIADB && isFromServer(e)) {
+      // Any call may drain a streamed result, and so meet the error of the statement behind it.
+      remember(e);
     }
+  }
+
+  private static boolean isFromServer(Throwable e) {
+    return e instanceof SQLException sql && sql.getErrorCode() > 0;
   }
 
   private void remember(Throwable e) {
@@ -265,7 +272,8 @@ public final class Guard {
     return driverObject;
   }
 
-  private void expose() { sawEverything = false;
+  private void expose() {
+    sawEverything = false;
     if (lease != null) {
       lease.expose();
     }
