@@ -36,6 +36,9 @@ final class Call<I extends @Nullable Object, O extends @Nullable Object> extends
   /** Whether validate or authorize is running. */
   boolean checking;
 
+  /** Whether the handler threw, even if an interceptor made a failure of it. */
+  boolean threw;
+
   /** The {@link System#nanoTime} at which its result was recorded. */
   long endNanos;
 

@@ -48,7 +48,9 @@ final class IdempotencyKey {
           "An idempotency key needs a userId. A guest's or a service's will do.");
     }
     try {
-      return new IdempotencyKey(options, hash(call, key), Fingerprint.of(call.input));
+      // The key is never stored, so it salts the fingerprint: an input may hold a password.
+      byte[] fingerprint = Fingerprint.of(Arrays.asList(key, call.input));
+      return new IdempotencyKey(options, hash(call, key), fingerprint);
     } catch (JsonException e) {
       throw refusal(call, "cannot take an idempotency key", e);
     }

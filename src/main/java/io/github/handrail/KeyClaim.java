@@ -28,11 +28,13 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
   private final Call<I, O> call;
   private final Duration duplicateWait;
   private final KeyTable table;
+  private final long expiresAt;
   private @Nullable Answer unsent;
 
   KeyClaim(Call<I, O> call, IdempotencyKey key) {
     this.call = call;
     this.duplicateWait = key.options.duplicateWait;
+    this.expiresAt = System.nanoTime() + key.options.retention.toNanos();
     this.table =
         new KeyTable(call.services.database, key.options.retention, key.hash, key.fingerprint);
   }
@@ -100,6 +102,9 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
     Interrupts.resume(interrupted);
     if (row == null) {
       return Failures.unknown(commitError, true);
+    } else if (row.owner() != Owner.THIS_ATTEMPT && System.nanoTime() - expiresAt >= 0) {
+      // The row may have been committed and then purged, so that a retry would run again.
+      return Failures.unknown(commitError, false);
     }
     return switch (row.owner()) {
       case THIS_ATTEMPT -> ours;
@@ -128,9 +133,7 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
       lease.begin(false, Lease.DEFAULT_ISOLATION);
       Row row = table.claim(lease.connection(), RUNNING, giveUp);
       if (row == null || row.owner() != Owner.NOBODY) {
-        boolean busy =
-            row != null && row.owner() == Owner.SAME_INPUT && row.outcome().equals(RUNNING);
-        return busy ? null : row;
+        return row;
       }
       try {
         lease.commit();
@@ -152,7 +155,9 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
     boolean interrupted = Interrupts.suspend();
     try (Lease lease = call.lease()) {
       lease.useAutoCommit();
-      if (result instanceof Result.Failure<O> && result.status() != Status.OUTCOME_UNKNOWN) {
+      if (result instanceof Result.Failure<O>
+          && result.status() != Status.OUTCOME_UNKNOWN
+          && !call.threw) {
         table.free(lease.connection());
       } else {
         table.store(lease.connection(), answer.outcome, answer.output);
@@ -171,7 +176,7 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
     for (int attempt = 0; ; attempt++) {
       try {
         Row row = claim.run(giveUp);
-        if (row != null) {
+        if (row != null && !isRunningElsewhere(row)) {
           return row;
         }
       } catch (SQLException e) {
@@ -193,6 +198,10 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
                 null));
       }
     }
+  }
+
+  private static boolean isRunningElsewhere(Row row) {
+    return row.owner() == Owner.SAME_INPUT && row.outcome().equals(RUNNING);
   }
 
   private Result<O> replay(Row row) {

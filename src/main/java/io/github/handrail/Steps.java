@@ -111,6 +111,7 @@ final class Steps {
         return inner;
       } catch (Throwable e) {
         thrown = e;
+        call.threw = true;
         throw e;
       }
     }

@@ -17,21 +17,28 @@ import io.github.handrail.json.Samples.Deposit;
 import io.github.handrail.json.Samples.Withdrawal;
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.InetAddress;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.sql.Timestamp;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.AbstractList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Currency;
 import java.util.Date;
+import java.util.GregorianCalendar;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -41,7 +48,10 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.TreeSet;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -76,6 +86,32 @@ class FingerprintTest {
 
     Tagged(String tag) {
       this.tag = tag;
+    }
+  }
+
+  static final class Allow extends ArrayList<String> {}
+
+  static final class Deny extends ArrayList<String> {}
+
+  static final class Lines extends AbstractList<String> {
+    private final String account;
+    private final List<String> lines;
+    private transient int cachedSize;
+
+    Lines(String account, String... lines) {
+      this.account = account;
+      this.lines = List.of(lines);
+    }
+
+    @Override
+    public String get(int index) {
+      return lines.get(index);
+    }
+
+    @Override
+    public int size() {
+      cachedSize = lines.size();
+      return cachedSize;
     }
   }
 
@@ -123,9 +159,10 @@ class FingerprintTest {
     assertThat(byValue.values()).hasSizeGreaterThan(500).doesNotHaveDuplicates();
     assertThat(HexFormat.of().formatHex(all.digest()))
         .as("as in every other JVM run")
-        .isEqualTo("cb97112ce0e74517505a02775f3dfa398e7a047f4d67b8e66f505469bb44ea6a");
+        .isEqualTo("2a1fcc814821355e4a010d1907cbaa06b9abf966a9f9a0d517cb9c638fafd020");
   }
 
+  // The next two hashes were computed from docs/idempotency.md alone. Never edit them.
   @Test
   void followsTheDocumentedEncoding() {
     Object input =
@@ -153,10 +190,44 @@ class FingerprintTest {
             tree("[null]"),
             new Deposit(1, null),
             new Tagged("t"),
+            new Allow(),
+            new Lines("a", "x"),
             new Shadowing(1, 2));
 
     assertThat(stored(input))
-        .isEqualTo("d252dcfef816ba1625ba1ef907972ca0a1800e46f10b34cd78f18e8800a02341");
+        .isEqualTo("a9222ed90b0e21caa1d3bd6cdf74480628dd4fa57d5579d5ec1b31b09b286e2a");
+  }
+
+  @Test
+  @SuppressWarnings("JavaUtilDate")
+  void spellsValuesAsDocumented() throws UnknownHostException {
+    Object input =
+        List.of(
+            BigInteger.TEN,
+            new UUID(0, 1),
+            ZoneId.of("Europe/Paris"),
+            ZonedDateTime.parse("2031-07-01T10:00+02:00[Europe/Paris]"),
+            Duration.ofMinutes(1),
+            Timestamp.from(Instant.ofEpochSecond(0, 1)),
+            new Date(1),
+            GregorianCalendar.from(Instant.EPOCH.atZone(ZoneId.of("UTC"))),
+            TimeZone.getTimeZone("UTC"),
+            URI.create("a:b"),
+            InetAddress.getByAddress(new byte[] {127, 0, 0, 1}),
+            Locale.UK,
+            Currency.getInstance("EUR"),
+            UTF_8,
+            Path.of("a"),
+            Pattern.compile("a", Pattern.CASE_INSENSITIVE),
+            String.class,
+            OptionalLong.empty(),
+            new byte[] {1},
+            new boolean[] {true},
+            new double[] {0.5},
+            tree("{'a':1}"));
+
+    assertThat(stored(input))
+        .isEqualTo("5b609685fc51d1c99d86f2b5787c93811b01d89a79bedff86dd09554321afea3");
   }
 
   @Test
@@ -177,6 +248,11 @@ class FingerprintTest {
             new Shadowing(null, 1),
             new Tagged("a"),
             new Tagged("b"),
+            new Allow(),
+            new Deny(),
+            new Lines("a", "x"),
+            new Lines("b", "x"),
+            new Lines("a", "y"),
             List.of(),
             Set.of(),
             Map.of(),

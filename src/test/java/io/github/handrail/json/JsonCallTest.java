@@ -27,6 +27,7 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** Finding a handler by name, and the input that reaches it. */
 class JsonCallTest {
@@ -205,5 +207,22 @@ class JsonCallTest {
     var failure = failed(new Echo<Runnable>() {}.receive("{}"), Status.UNHANDLED_EXCEPTION);
 
     assertThat(failure.message()).contains("java.lang.Runnable", "@JsonCreator");
+  }
+
+  @Test
+  void keepsEveryDigitOfAnUntypedNumberAlsoThroughAReplay() {
+    registry.register(new Echo<Map<String, Object>>() {});
+    byte[] body =
+        "{\"a\":1.5,\"b\":0.10000000000000001,\"c\":0.12345678901234567890123}".getBytes(UTF_8);
+    CallOptions call = CallOptions.defaults().withIdempotencyKey("k");
+    var exact = new BigDecimal("0.12345678901234567890123");
+
+    Object first = fresh(registry.dispatchJson("Echo", body, WRITER, call));
+
+    assertThat(first).isEqualTo(Map.of("a", 1.5, "b", 0.1, "c", exact));
+    assertThat(replayed(registry.dispatchJson("Echo", body, WRITER, call))).isEqualTo(first);
+    assertThat(fresh(new Echo<JsonNode>() {}.receive("[" + exact + "]")))
+        .hasToString("[" + exact + "]");
+    assertThat(fresh(new Echo<Number>() {}.receive(exact.toString()))).isEqualTo(exact);
   }
 }

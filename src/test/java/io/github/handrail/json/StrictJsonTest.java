@@ -2,6 +2,7 @@ package io.github.handrail.json;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.github.handrail.InputError;
@@ -9,11 +10,16 @@ import io.github.handrail.Registry;
 import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
 import io.github.handrail.support.Logs;
+import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +40,13 @@ class StrictJsonTest {
   record Dot(byte size) implements Figure {}
 
   record Count(int n) {}
+
+  static final class Bean {
+    public int n;
+    public Bean next;
+  }
+
+  record Dotted(@JsonFormat(pattern = "dd.MM.yyyy") LocalDate day) {}
 
   record Email(String address) {
     Email {
@@ -60,7 +73,16 @@ class StrictJsonTest {
       Map<String, Object> free,
       JsonNode tree,
       Figure figure,
-      Email email) {}
+      Email email,
+      Bean bean,
+      Dotted dotted,
+      BigDecimal price,
+      Duration grace,
+      LocalTime time,
+      Date legacy,
+      TimeZone zone,
+      Map<Long, Integer> stock,
+      Map<Byte, Integer> bytes) {}
 
   @ParameterizedTest
   @CsvSource(
@@ -101,6 +123,19 @@ class StrictJsonTest {
       {'figure':{'kind':'s4242'}}               | /figure        | type id
       {'figure':{'size':200,'kind':'dot'}}      | /figure/size   | -128 to 127
       {'email':{'address':'s4242'}}             | /email         | not acceptable
+      {'bean':{}}                               | /bean/n        | whole number
+      {'bean':{'next':{'n':4242}}}              | /bean/n        | whole number
+      {'bean':{'n':4242,'next':{}}}             | /bean/next/n   | whole number
+      {'dotted':{'day':'31.02.4242'}}           | /dotted/day    | date
+      {'day':[]}                                | /day           | date
+      {'price':'null'}                          | /price         | finite
+      {'price':4242e999999999}                  | /price         | finite
+      {'grace':4242}                            | /grace         | ISO 8601 duration
+      {'time':'4242-01-01T10:00:00'}            | /time          | without a date
+      {'legacy':'4242-02-31'}                   | /legacy        | Date
+      {'zone':'Nowhere/4242'}                   | /zone          | TimeZone
+      {'stock':{'1':4242,'01':4242}}            | /stock         | Duplicate member
+      {'bytes':{'200':4242}}                    | /bytes         | -128 to 127
       {'text':s4242}                            | /text          | Malformed JSON at line 1
       {'text':'s4242                            | /text          | Malformed JSON at line 1
       {'text':'s4242',}                         | /text          | Malformed JSON at line 1

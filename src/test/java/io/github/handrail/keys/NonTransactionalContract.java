@@ -7,14 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.IdempotencyOptions;
+import io.github.handrail.Interceptor;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
 import io.github.handrail.support.Database;
+import io.github.handrail.support.Faults;
 import io.github.handrail.support.Signal;
 import java.io.IOException;
-import java.time.Duration;
+import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,7 +40,7 @@ abstract class NonTransactionalContract extends Shop {
   }
 
   private PlaceOrder impatientCommand() {
-    return command(PATIENT.withDuplicateWait(Duration.ofMillis(100)));
+    return command(IMPATIENT);
   }
 
   @Test
@@ -102,5 +104,57 @@ abstract class NonTransactionalContract extends Shop {
 
     assertThat(replayed(join(duplicate))).isEqualTo(fresh(join(first)));
     assertThat(command.runs).hasValue(1);
+  }
+
+  @Test
+  void keepsTheKeyOfAThrowThatAnInterceptorTurnedIntoAFailure() {
+    Interceptor translate =
+        call -> {
+          try {
+            return call.proceed();
+          } catch (IOException e) {
+            return Result.unavailable("Try later.");
+          }
+        };
+    PlaceOrder wrapped =
+        registry(builder -> builder.interceptor(translate))
+            .register(new PlaceOrder(HandlerOptions.nonTransactional()));
+    wrapped.next(
+        success -> {
+          throw new IOException();
+        });
+
+    failed(send(wrapped), Status.SERVICE_UNAVAILABLE);
+
+    failed(send(wrapped), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED");
+    assertThat(wrapped.runs).hasValue(1);
+  }
+
+  @Test
+  void holdsOffANodeOnWhichTheHandlerHasBecomeAMutation() throws Exception {
+    PlaceOrder mutation = placeOrder(registry(builder -> builder.idempotency(IMPATIENT)));
+    var proceed = new Signal();
+    var first = sendAndHold(command, proceed, success -> success);
+
+    Result<Ticket> duplicate = send(mutation);
+    proceed.fire();
+
+    failed(duplicate, Status.CONFLICT, "IDEMPOTENCY_IN_FLIGHT");
+    assertThat(fresh(join(first))).isEqualTo(replayed(send(mutation)));
+  }
+
+  @Test
+  void runsOnceWhenTheCommitOfItsClaimGoesUnanswered() {
+    var faults = new Faults();
+    PlaceOrder unlucky =
+        registry(builder -> builder.dataSource(faults.wrap(db.pool())))
+            .register(new PlaceOrder(HandlerOptions.nonTransactional()));
+    faults.after(Faults.commit(), Faults.raise(new SQLException("lost", "08006")));
+
+    Ticket ticket = fresh(send(unlucky));
+
+    assertThat(faults.isSpent()).isTrue();
+    assertThat(replayed(send(unlucky))).isEqualTo(ticket);
+    assertThat(unlucky.runs).hasValue(1);
   }
 }

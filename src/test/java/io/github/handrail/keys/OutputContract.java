@@ -13,9 +13,11 @@ import io.github.handrail.Status;
 import io.github.handrail.support.Database;
 import io.github.handrail.support.Sql;
 import java.math.BigDecimal;
+import java.net.InetSocketAddress;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +38,19 @@ abstract class OutputContract extends Shop {
       String note) {}
 
   record Partly(int shown, @JsonIgnore String hidden) {}
+
+  /** Equal by id, as entities are. */
+  record Entity(int id, @JsonIgnore String state) {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Entity entity && entity.id == id;
+    }
+
+    @Override
+    public int hashCode() {
+      return id;
+    }
+  }
 
   record Before(int kept, String removed) {}
 
@@ -137,5 +152,25 @@ abstract class OutputContract extends Shop {
 
     failed(call(new Returning<After>(new After(0, "new")) {}), Status.UNHANDLED_EXCEPTION);
     assertThat(db.count("orders")).isEqualTo(1);
+  }
+
+  @Test
+  void doesNotTrustAnEqualsThatSkipsWhatAReplayWouldLose() {
+    failed(call(new Returning<Entity>(new Entity(1, "paid")) {}), Status.UNHANDLED_EXCEPTION);
+
+    assertNothingKept();
+  }
+
+  @Test
+  void replaysAnOutputThatOnlyItsEqualsCanCompare() {
+    assertReplays(
+        new Returning<InetSocketAddress>(InetSocketAddress.createUnresolved("localhost", 80)) {});
+  }
+
+  @Test
+  void replaysAListOfAnotherClassByItsElements() {
+    List<String> names = new ArrayList<>(List.of("a")) {};
+
+    assertReplays(new Returning<List<String>>(names) {});
   }
 }

@@ -36,10 +36,7 @@ abstract class RaceContract extends Shop {
   @ValueSource(booleans = {false, true})
   void runsOneOf32RacersOverTwoRegistriesAndGivesAllItsAnswer(boolean serializable)
       throws Exception {
-    HandlerOptions options =
-        serializable
-            ? HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE)
-            : HandlerOptions.mutation();
+    HandlerOptions options = options(serializable);
     var handlers = List.of(placeOrder(registry(), options), placeOrder(registry(), options));
 
     List<Result<Ticket>> results = race(i -> send(handlers.get(i % 2)));
@@ -88,20 +85,8 @@ abstract class RaceContract extends Shop {
   }
 
   @Test
-  void letsRacersWithDifferentKeysAllCommit() throws Exception {
-    PlaceOrder handler = placeOrder();
-
-    race(i -> handler.handle(ORDER, ALICE, key("key-" + i))).forEach(Outcomes::fresh);
-
-    assertWrittenAndHooked(RACERS);
-  }
-
-  @Test
   void tellsADuplicateWhoseWaitRunsOutToRetry() throws Exception {
-    PlaceOrder impatient =
-        placeOrder(
-            registry(
-                builder -> builder.idempotency(PATIENT.withDuplicateWait(Duration.ofMillis(100)))));
+    PlaceOrder impatient = placeOrder(registry(builder -> builder.idempotency(IMPATIENT)));
     var proceed = new Signal();
     var first = sendAndHold(placeOrder(), proceed, success -> success);
 
@@ -126,6 +111,20 @@ abstract class RaceContract extends Shop {
     failed(duplicate, Status.SERVICE_UNAVAILABLE, "DEADLINE_EXCEEDED");
     fresh(join(first));
     assertWrittenAndHooked(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void letsRacersWithDifferentKeysAllCommit(boolean serializable) throws Exception {
+    PlaceOrder handler = placeOrder(registry(), options(serializable));
+    if (database == Database.POSTGRESQL) {
+      // Once it knows that the table is small, it answers a search by reading every row.
+      db.execute("analyze handrail_idempotency");
+    }
+
+    race(i -> handler.handle(ORDER, ALICE, key("key-" + i))).forEach(Outcomes::fresh);
+
+    assertWrittenAndHooked(RACERS);
   }
 
   private List<Result<Ticket>> race(Function<Integer, Result<Ticket>> call) throws Exception {
@@ -165,6 +164,12 @@ abstract class RaceContract extends Shop {
     Ticket ticket = hooked().get(0);
     assertThat(results).extracting(Result::orElseThrow).containsOnly(ticket);
     assertThat(results).filteredOn(result -> !((Result.Success<?>) result).replayed()).hasSize(1);
+  }
+
+  private static HandlerOptions options(boolean serializable) {
+    return serializable
+        ? HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE)
+        : HandlerOptions.mutation();
   }
 
   private static int runs(List<PlaceOrder> handlers) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.handrail.CallOptions;
 import io.github.handrail.Cancellation;
 import io.github.handrail.HandlerOptions;
+import io.github.handrail.IdempotencyOptions;
 import io.github.handrail.Registry;
 import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
@@ -16,13 +17,24 @@ import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
 import io.github.handrail.support.Database;
+import io.github.handrail.support.Faults;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** One caller who sends a key again. */
 abstract class ReplayContract extends Shop {
+  // On PostgreSQL the commit travels with the output.
+  private static final Predicate<Faults.Step> COMMIT =
+      Faults.commit()
+          .or(
+              step ->
+                  step.method().equals("Statement.execute")
+                      && step.argument().endsWith("; commit"));
+
   ReplayContract(Database database) {
     super(database);
   }
@@ -200,5 +212,39 @@ abstract class ReplayContract extends Shop {
     assertThat(failed(handler.handle(ORDER, ALICE), Status.UNHANDLED_EXCEPTION).message())
         .contains("key");
     assertNothingKept();
+  }
+
+  @Test
+  void settlesACommitThatThrewByLookingAtTheKey() {
+    var faults = new Faults();
+    PlaceOrder handler =
+        placeOrder(registry(builder -> builder.dataSource(faults.wrap(db.pool()))));
+
+    faults.before(COMMIT, Faults.raise(new SQLException("lost", "08006")));
+    failed(send(handler), Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE");
+    assertNothingKept();
+
+    faults.after(COMMIT, Faults.raise(new SQLException("lost", "08006")));
+    fresh(send(handler));
+    assertThat(faults.isSpent()).isTrue();
+    assertWrittenAndHooked(1);
+  }
+
+  @Test
+  void reportsNoFailureForALostCommitWhoseKeyMayHaveBeenPurgedSince() {
+    var faults = new Faults();
+    IdempotencyOptions brief = PATIENT.withRetention(Duration.ofNanos(1));
+    PlaceOrder handler =
+        placeOrder(
+            registry(builder -> builder.dataSource(faults.wrap(db.pool())).idempotency(brief)));
+    faults.after(
+        COMMIT,
+        () -> {
+          db.execute("delete from handrail_idempotency");
+          throw new SQLException("lost", "08006");
+        });
+
+    assertThat(failed(send(handler), Status.OUTCOME_UNKNOWN).retryable()).isFalse();
+    assertThat(db.count("orders")).isEqualTo(1);
   }
 }

@@ -15,6 +15,7 @@ import io.github.handrail.support.Signal;
 import io.github.handrail.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -36,6 +37,7 @@ abstract class Shop {
   static final CallOptions KEY = key("key-1");
   static final IdempotencyOptions PATIENT =
       IdempotencyOptions.defaults().withCreateTable(true).withDuplicateWait(Signal.PATIENCE);
+  static final IdempotencyOptions IMPATIENT = PATIENT.withDuplicateWait(Duration.ofMillis(100));
 
   final Database database;
   TestDatabase db;

@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.handrail.IdempotencyOptions;
+import io.github.handrail.Interceptor;
+import io.github.handrail.Registry;
 import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.io.ClassPathResource;
@@ -37,7 +40,7 @@ abstract class StorageContract extends Shop {
   private static final String KEY_HASH =
       "ca4572ab168936f795fe1bf9bff6bbb5ea8c48018410822abb67cdc66f422689";
   private static final String FINGERPRINT =
-      "30b1ce45170afcfffc986749ca0a7daebaad05f67f17b256596bc29d8d5278c8";
+      "aa106a31ac8f3a0e6b5ac6bf4e3f98b9bf6f35474e297b8c550e4a5c1d82d91e";
   private static final String OUTPUT =
       "{\"order\":1,\"serial\":\"00000000-0000-0000-0000-000000000007\"}";
   private static final Ticket TICKET = new Ticket(1, new UUID(0, 7));
@@ -54,13 +57,7 @@ abstract class StorageContract extends Shop {
 
     fresh(handler.handle(ORDER, CALLER, KEY));
 
-    assertThat(
-            db.strings(
-                "select outcome from handrail_idempotency where key_hash = ? and format = 1 and fingerprint = ? and output = ?",
-                hex(KEY_HASH),
-                hex(FINGERPRINT),
-                OUTPUT.getBytes(UTF_8)))
-        .containsExactly("CREATED");
+    assertThat(outcomes(KEY_HASH, FINGERPRINT, OUTPUT)).containsExactly("CREATED");
   }
 
   @Test
@@ -72,6 +69,39 @@ abstract class StorageContract extends Shop {
 
     assertThat(replayed(result)).isEqualTo(TICKET);
     assertThat(result.status()).isEqualTo(Status.CREATED);
+  }
+
+  @Test
+  void readsTheOtherOutcomesOfFormat1() throws SQLException {
+    PlaceOrder handler = placeOrder(registry(builder -> builder.idempotency(IMPATIENT)));
+    insert(1, FAR_FUTURE, List.of(hex(KEY_HASH)));
+    Function<String, Result<Ticket>> with =
+        outcome -> {
+          db.execute("update handrail_idempotency set output = null, outcome = '" + outcome + "'");
+          return handler.handle(ORDER, CALLER, KEY);
+        };
+
+    assertThat(replayed(with.apply("OK"))).isNull();
+    failed(with.apply("RUNNING"), Status.CONFLICT, "IDEMPOTENCY_IN_FLIGHT");
+    failed(with.apply("ABANDONED"), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED");
+    assertThat(handler.runs).hasValue(0);
+  }
+
+  @Test
+  void writesABatchInFormat1() {
+    Registry registry = registry();
+    PlaceOrder handler = placeOrder(registry);
+    handler.next(success -> Result.created(TICKET));
+    handler.next(success -> Result.ok(null));
+
+    fresh(registry.dispatchAll(List.of(ORDER, ORDER), ALICE, KEY));
+
+    assertThat(
+            outcomes(
+                "f40febce3414f992382d4a7dae4d0cd5cad541e4f27466ccb54bcbaebc0e2e0f",
+                "8f170953758792dc0d1ad2785695692d4e2a0a041f2888a8538ee66ceb1fb0a9",
+                "[" + OUTPUT + ",null]"))
+        .containsExactly("OK");
   }
 
   @Test
@@ -93,7 +123,8 @@ abstract class StorageContract extends Shop {
         new ClassPathResource(
             "io/github/handrail/schema/" + folder + "/R__handrail_idempotency.sql");
 
-    failed(send(handler), Status.UNHANDLED_EXCEPTION);
+    assertThat(failed(send(handler), Status.UNHANDLED_EXCEPTION).message())
+        .contains("handrail_idempotency", "withCreateTable");
     assertThat(handler.runs).hasValue(0);
 
     new ResourceDatabasePopulator(ddl).execute(db.pool());
@@ -168,6 +199,39 @@ abstract class StorageContract extends Shop {
 
     assertThat(resumed.hasFired()).as("the calls waited for the purge").isFalse();
     proceed.fire();
+  }
+
+  @Test
+  void commitsNothingIfItsRowIsGoneWhenTheOutputIsStored() {
+    Interceptor tidy =
+        call -> {
+          Sql.update(call.context().connection(), "delete from handrail_idempotency");
+          return call.proceed();
+        };
+
+    Result<Ticket> result = send(placeOrder(registry(builder -> builder.interceptor(tidy))));
+
+    assertThat(failed(result, Status.UNHANDLED_EXCEPTION).retryable()).isFalse();
+    assertNothingKept();
+  }
+
+  @Test
+  void storesNothingFromWhichAnInputCouldBeGuessedWithoutTheKey() {
+    PlaceOrder handler = placeOrder();
+
+    fresh(handler.handle(ORDER, ALICE, key("a")));
+    fresh(handler.handle(ORDER, ALICE, key("b")));
+
+    assertThat(db.longs("select count(distinct fingerprint) from handrail_idempotency"))
+        .containsExactly(2L);
+  }
+
+  private List<String> outcomes(String keyHash, String fingerprint, String output) {
+    return db.strings(
+        "select outcome from handrail_idempotency where key_hash = ? and format = 1 and fingerprint = ? and output = ?",
+        hex(keyHash),
+        hex(fingerprint),
+        output.getBytes(UTF_8));
   }
 
   private void insert(int format, long expiresAt, List<byte[]> hashes) throws SQLException {

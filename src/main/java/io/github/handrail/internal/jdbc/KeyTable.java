@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,12 @@ public final class KeyTable {
           + ", ?, ?, ?, ? + ";
   private static final String UPDATE =
       "update handrail_idempotency set outcome = ?, output = ? where key_hash = ? and token = ?";
+  // An update would search the table, which under SERIALIZABLE collides with other keys' calls.
+  // The division fails, and stops a commit that follows, unless the row is this attempt's.
+  private static final String UPSERT =
+      "insert into handrail_idempotency (outcome, output, key_hash, format, fingerprint, token, expires_at) values (?, ?, ?, 0, '', '', 0) on conflict (key_hash) do update set outcome = excluded.outcome, output = excluded.output returning 1 / cast(token = ? as int)";
+  private static final String DIVISION_BY_ZERO = "22012";
+  private static final Set<String> NO_TABLE = Set.of("42P01", "42S02", "42S03", "42S04");
   // Whole seconds by the database's clock, which all nodes share.
   private static final Map<Dialect, String> NOW =
       Map.of(
@@ -130,7 +137,11 @@ public final class KeyTable {
         return new Row(Owner.NOBODY, outcome, null);
       }
     } catch (SQLException e) {
-      if (SqlFault.in(e) != SqlFault.UNIQUE) {
+      if (NO_TABLE.contains(SqlFault.state(e))
+          || String.valueOf(e.getMessage()).contains("no such table")) {
+        throw GuardException.misuse(
+            "The table handrail_idempotency is missing. Run the DDL from Handrail's JAR, or use IdempotencyOptions.withCreateTable.");
+      } else if (SqlFault.in(e) != SqlFault.UNIQUE) {
         throw e;
       }
     }
@@ -158,10 +169,16 @@ public final class KeyTable {
     }
   }
 
+  /** Puts the answer in this attempt's row, and throws if that row is gone. */
   public void store(Connection connection, String outcome, byte @Nullable [] output)
       throws SQLException {
-    try (PreparedStatement update = connection.prepareStatement(UPDATE)) {
-      bind(update, outcome, output).executeUpdate();
+    boolean upsert = database.dialect(connection) == Dialect.POSTGRESQL;
+    try (PreparedStatement update = connection.prepareStatement(upsert ? UPSERT : UPDATE)) {
+      if (!bind(update, outcome, output).execute() && update.getUpdateCount() != 1) {
+        throw rowGone();
+      }
+    } catch (SQLException e) {
+      throw explained(e);
     }
   }
 
@@ -172,9 +189,24 @@ public final class KeyTable {
 
   public void storeAndCommit(Lease lease, String outcome, byte @Nullable [] output)
       throws SQLException {
-    try (PreparedStatement update = lease.connection.prepareStatement(UPDATE + "; commit")) {
+    try (PreparedStatement update = lease.connection.prepareStatement(UPSERT + "; commit")) {
       lease.commitWith(bind(update, outcome, output));
+    } catch (SQLException e) {
+      throw explained(e);
     }
+  }
+
+  private static SQLException explained(SQLException e) {
+    return DIVISION_BY_ZERO.equals(e.getSQLState()) ? rowGone() : e;
+  }
+
+  /** Its state says that nothing was committed. */
+  private static SQLException rowGone() {
+    return new SQLException(
+        "The answer was not stored",
+        "40000",
+        GuardException.misuse(
+            "The idempotency key's row is gone. A handler must not delete it, or leave the connection on another schema."));
   }
 
   private PreparedStatement bind(PreparedStatement update, String outcome, byte @Nullable [] output)

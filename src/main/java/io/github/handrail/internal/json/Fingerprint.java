@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ public final class Fingerprint {
   private static final class Work {
     int values;
     long bytes;
+    boolean elementsOnly;
   }
 
   private Fingerprint(Work work) {
@@ -45,9 +47,27 @@ public final class Fingerprint {
    * @throws JsonException if the value holds something that is not data, or has no end
    */
   public static byte[] of(@Nullable Object value) {
-    Fingerprint encoder = new Fingerprint(new Work());
+    return of(value, false);
+  }
+
+  private static byte[] of(@Nullable Object value, boolean elementsOnly) {
+    Work work = new Work();
+    work.elementsOnly = elementsOnly;
+    Fingerprint encoder = new Fingerprint(work);
     encoder.value(value, null, 0);
     return encoder.finish();
+  }
+
+  /**
+   * Compares objects by their fields, since an entity's {@code equals} looks only at its id, and
+   * collections by their elements.
+   */
+  static boolean same(@Nullable Object one, @Nullable Object other) {
+    try {
+      return Arrays.equals(of(one, true), of(other, true));
+    } catch (JsonException notPlainData) {
+      return Objects.deepEquals(one, other);
+    }
   }
 
   private void value(@Nullable Object value, @Nullable Field holder, int depth) {
@@ -64,7 +84,7 @@ public final class Fingerprint {
     }
     Shape shape = Shape.of(value);
     int below = depth + 1;
-    if (shape.kind() == Shape.Kind.OBJECT || !shape.fields().isEmpty()) {
+    if (shape.kind() == Shape.Kind.OBJECT || (shape.own() && !work.elementsOnly)) {
       put(shape.kind() == Shape.Kind.OBJECT ? 'O' : 'X');
       fields(shape, value, below);
     }

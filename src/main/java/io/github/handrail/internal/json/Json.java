@@ -2,10 +2,8 @@ package io.github.handrail.internal.json;
 
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -60,7 +58,7 @@ public final class Json {
   /** Reads what {@link #writeOutputs} wrote. */
   public List<@Nullable Object> readOutputs(List<Binding> bindings, byte[] stored) {
     List<@Nullable Object> outputs = new ArrayList<>();
-    try (JsonParser parser = storage.createParser(stored)) {
+    try (JsonParser parser = open(stored)) {
       if (parser.nextToken() == JsonToken.START_ARRAY) {
         while (parser.nextToken() != JsonToken.END_ARRAY && outputs.size() < bindings.size()) {
           outputs.add(bindings.get(outputs.size()).outputReader().readValue(parser));
@@ -74,6 +72,10 @@ public final class Json {
           "The batch's stored outputs no longer fit their types" + blame(e));
     }
     throw JsonException.definition("The batch's stored outputs are not one for each operation.");
+  }
+
+  private JsonParser open(byte[] stored) {
+    return new ExactDecimals(storage.createParser(stored));
   }
 
   /** Names the class of a foreign exception, since its message may quote the data. */
@@ -143,9 +145,7 @@ public final class Json {
         throw unstorable("cannot be written as JSON" + blame(e));
       }
       byte[] json = out.toByteArray();
-      Object copy = readOutput(json);
-      if (!Objects.deepEquals(value, copy)
-          && !Arrays.equals(Fingerprint.of(value), Fingerprint.of(copy))) {
+      if (!Fingerprint.same(value, readOutput(json))) {
         throw unstorable("is not the same after a round trip through JSON.");
       }
       return json;
@@ -153,8 +153,8 @@ public final class Json {
 
     /** Reads a stored output, skipping members that its class no longer has. */
     public @Nullable Object readOutput(byte[] stored) {
-      try {
-        return outputReader().readValue(stored);
+      try (JsonParser parser = open(stored)) {
+        return outputReader().readValue(parser);
       } catch (RuntimeException e) {
         throw unstorable("cannot be read back from JSON" + blame(e));
       }

@@ -1,12 +1,22 @@
 package io.github.handrail.internal.json;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
@@ -14,6 +24,8 @@ import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.BeanProperty;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.KeyDeserializer;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
@@ -32,24 +44,53 @@ final class LosslessScalars extends ValueDeserializerModifier {
           float[].class,
           double.class,
           Double.class,
-          double[].class);
+          double[].class,
+          BigInteger.class,
+          BigDecimal.class);
   private static final Set<Class<?>> DATES =
       Set.of(
           Instant.class,
           OffsetDateTime.class,
           ZonedDateTime.class,
           LocalDate.class,
-          LocalDateTime.class);
+          LocalDateTime.class,
+          LocalTime.class,
+          Duration.class,
+          TimeZone.class);
+  private static final int MAX_SCALE = 9_999;
 
   @Override
   public ValueDeserializer<?> modifyDeserializer(
       DeserializationConfig config, BeanDescription.Supplier bean, ValueDeserializer<?> standard) {
-    if (NUMBERS.contains(bean.getBeanClass())) {
+    if (!isBuiltIn(standard)) {
+      return standard;
+    } else if (NUMBERS.contains(bean.getBeanClass())) {
       return new Numbers(standard);
     }
-    // A deserializer of the host's own knows its own forms.
-    boolean builtIn = standard.getClass().getName().startsWith("tools.jackson.");
-    return builtIn && DATES.contains(bean.getBeanClass()) ? new Dates(standard) : standard;
+    return DATES.contains(bean.getBeanClass()) ? new Dates(standard, null) : standard;
+  }
+
+  @Override
+  public KeyDeserializer modifyKeyDeserializer(
+      DeserializationConfig config, JavaType type, KeyDeserializer standard) {
+    if (!type.hasRawClass(Byte.class) || !isBuiltIn(standard)) {
+      return standard;
+    }
+    return new KeyDeserializer() {
+      @Override
+      public Object deserializeKey(String key, DeserializationContext context) {
+        try {
+          return Byte.valueOf(key);
+        } catch (NumberFormatException e) {
+          throw StrictParser.misfit(context.getParser(), byte.class);
+        }
+      }
+    };
+  }
+
+  /** A deserializer of the host's own knows its own forms. */
+  private static boolean isBuiltIn(Object deserializer) {
+    return deserializer.getClass().getName().startsWith("tools.jackson.");
   }
 
   @Override
@@ -83,7 +124,14 @@ final class LosslessScalars extends ValueDeserializerModifier {
       return value;
     }
 
-    private static boolean isFinite(Object value) {
+    private static boolean isFinite(@Nullable Object value) {
+      if (value instanceof BigDecimal decimal) {
+        // Adding 1 to 1e999999999 would fill the heap.
+        return Math.abs((long) decimal.scale()) <= MAX_SCALE;
+
+      } else if (value == null || value instanceof BigInteger) {
+        return value != null; // Jackson takes the string "null" for a null.
+      }
       boolean finite = !(value instanceof Number number) || Double.isFinite(number.doubleValue());
       if (value instanceof double[] numbers) {
         for (double number : numbers) {
@@ -102,36 +150,75 @@ final class LosslessScalars extends ValueDeserializerModifier {
   private static final class Dates extends DelegatingDeserializer {
     private static final Pattern NUMBER = Pattern.compile("-?[0-9.]++([eE].*)?");
 
-    Dates(ValueDeserializer<?> standard) {
+    private final @Nullable DateTimeFormatter declared;
+
+    Dates(ValueDeserializer<?> standard, @Nullable DateTimeFormatter declared) {
       super(standard);
+      this.declared = declared;
     }
 
     @Override
     protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
-      return new Dates(standard);
+      return new Dates(standard, declared);
     }
 
     @Override
     public ValueDeserializer<?> createContextual(
         DeserializationContext context, @Nullable BeanProperty property) {
       JsonFormat.Value format = findFormatOverrides(context, property, handledType());
-      return format.hasPattern() || format.getShape().isNumeric()
-          ? context.handleSecondaryContextualization(
-              _delegatee, property, context.constructType(handledType()))
-          : super.createContextual(context, property);
+      ValueDeserializer<?> standard =
+          context.handleSecondaryContextualization(
+              _delegatee, property, context.constructType(handledType()));
+      // The pattern of a duration is its unit.
+      if (format.getShape().isNumeric()
+          || format.isLenient()
+          || (format.hasPattern() && handledType() == Duration.class)) {
+        return standard;
+      }
+      return new Dates(standard, format.hasPattern() ? strictly(format, context) : null);
+    }
+
+    /** The pattern, but such that it does not take 31 February for the 28th. */
+    private static DateTimeFormatter strictly(
+        JsonFormat.Value format, DeserializationContext context) {
+      return new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .appendPattern(format.getPattern())
+          .parseDefaulting(ChronoField.ERA, 1)
+          .toFormatter(format.hasLocale() ? format.getLocale() : context.getLocale())
+          .withResolverStyle(ResolverStyle.STRICT);
     }
 
     @Override
     public Object deserialize(JsonParser parser, DeserializationContext context) {
       String text = parser.getValueAsString("").strip();
-      if (dropsPart(text) || guessesUnit(text, context)) {
+      boolean lossy =
+          declared == null
+              ? dropsPart(text) || guessesUnit(text, context)
+              : !exists(text, declared);
+      Object value = lossy ? null : super.deserialize(parser, context);
+      // An empty array is read as null, and an unknown time zone as GMT.
+      if (value == null
+          || (value instanceof TimeZone zone
+              && zone.getID().equals("GMT")
+              && !text.equals("GMT"))) {
         throw StrictParser.misfit(parser, handledType());
       }
-      return super.deserialize(parser, context);
+      return value;
+    }
+
+    private static boolean exists(String text, DateTimeFormatter pattern) {
+      try {
+        pattern.parse(text);
+        return true;
+      } catch (DateTimeParseException e) {
+        return false;
+      }
     }
 
     private boolean dropsPart(String text) {
-      return handledType() == LocalDate.class
+      boolean half = handledType() == LocalDate.class || handledType() == LocalTime.class;
+      return half
           ? text.indexOf('T') >= 0
           : handledType() == LocalDateTime.class && text.endsWith("Z");
     }

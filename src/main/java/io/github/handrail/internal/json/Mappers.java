@@ -3,6 +3,9 @@ package io.github.handrail.internal.json;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.sql.Timestamp;
+import java.util.Calendar;
+import java.util.Date;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.StreamReadFeature;
@@ -32,6 +35,8 @@ final class Mappers {
             .addModule(
                 new SimpleModule("handrail-lossless")
                     .setDeserializerModifier(new LosslessScalars()))
+            .addModule(
+                new SimpleModule("handrail-whole").setDeserializerModifier(new WholeObjects()))
             .clearProblemHandlers()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(JsonReadFeature.values())
@@ -58,6 +63,12 @@ final class Mappers {
     for (Class<?> wide : List.of(long.class, Long.class, BigInteger.class, BigDecimal.class)) {
       builder.withCoercionConfig(
           wide, number -> number.setCoercion(CoercionInputShape.String, CoercionAction.TryConvert));
+    }
+    // These would take 31 February for a day in March.
+    for (Class<?> legacy :
+        List.of(Date.class, Calendar.class, java.sql.Date.class, Timestamp.class)) {
+      builder.withConfigOverride(
+          legacy, date -> date.setFormat(date.getFormatOrEmpty().withLenient(false)));
     }
     return builder.build();
   }

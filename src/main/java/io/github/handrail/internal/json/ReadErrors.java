@@ -1,9 +1,11 @@
 package io.github.handrail.internal.json;
 
 import java.math.BigInteger;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
 import java.util.Collection;
@@ -42,6 +44,8 @@ final class ReadErrors {
           Map.entry(UUID.class, "a UUID"),
           Map.entry(LocalDate.class, "an ISO 8601 date without a time"),
           Map.entry(LocalDateTime.class, "an ISO 8601 date and time without an offset"),
+          Map.entry(LocalTime.class, "an ISO 8601 time without a date"),
+          Map.entry(Duration.class, "an ISO 8601 duration"),
           Map.entry(Instant.class, MOMENT),
           Map.entry(OffsetDateTime.class, MOMENT),
           Map.entry(ZonedDateTime.class, MOMENT));
@@ -63,6 +67,8 @@ final class ReadErrors {
       boolean duplicate = String.valueOf(syntax.getOriginalMessage()).startsWith("Duplicate ");
       return JsonException.invalid(
           position(parser), duplicate ? "Duplicate member." : malformed(syntax.getLocation()));
+    } else if (thrown instanceof WholeObjects.Collision) {
+      return at(thrown, parser, "Duplicate member: two names stand for one key.");
     } else if (thrown instanceof PropertyBindingException unknown) {
       return at(unknown, parser, "Unknown member.");
     } else if (thrown instanceof InvalidTypeIdException subtype) {

@@ -36,6 +36,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +45,11 @@ import org.jspecify.annotations.Nullable;
  * Fingerprints are built on this, so what it says of a supported class must never change.
  *
  * @param name the class's name, or that of the public type which a JDK value implements
+ * @param own whether it is an object or a collection of a class from outside the JDK
  * @param fields the instance fields that count, readable and sorted by name
  * @param obstacle why the class is {@link Kind#OPAQUE}
  */
-record Shape(Kind kind, String name, List<Field> fields, String obstacle) {
+record Shape(Kind kind, String name, boolean own, List<Field> fields, String obstacle) {
   enum Kind {
     STRING,
     BOXED,
@@ -65,6 +67,7 @@ record Shape(Kind kind, String name, List<Field> fields, String obstacle) {
     OPAQUE
   }
 
+  private static final Set<Kind> SCALARS = Set.of(Kind.STRING, Kind.BOXED, Kind.VALUE);
   private static final Set<Class<?>> BOXES =
       Set.of(
           Boolean.class,
@@ -213,16 +216,15 @@ record Shape(Kind kind, String name, List<Field> fields, String obstacle) {
     }
     Kind kind = type.isRecord() ? Kind.OBJECT : containerOrObject(type);
     if (kind != Kind.OBJECT) {
-      // A collection written from scratch keeps its elements in its fields, with caches beside
-      // them.
+      // One written from scratch keeps its elements in its fields, with caches beside them.
       boolean fromScratch = base == Object.class || Modifier.isAbstract(base.getModifiers());
-      return fromScratch ? leaf(kind, type) : withFields(kind, type);
+      return withFields(kind, type, field -> !fromScratch || isLabel(field));
     }
     boolean data =
         STATELESS_BASES.contains(base)
             && !type.isHidden()
             && !Iterator.class.isAssignableFrom(type);
-    return data ? withFields(kind, type) : notData(type);
+    return data ? withFields(kind, type, field -> true) : notData(type);
   }
 
   private static Kind containerOrObject(Class<?> type) {
@@ -234,11 +236,21 @@ record Shape(Kind kind, String name, List<Field> fields, String obstacle) {
     return Collection.class.isAssignableFrom(type) ? Kind.LIST : Kind.OBJECT;
   }
 
-  private static Shape withFields(Kind kind, Class<?> type) {
+  private static boolean isLabel(Field field) {
+    Class<?> type = field.getType();
+    boolean scalar =
+        type.isPrimitive()
+            || type.isEnum()
+            || (isJdk(type) && SCALARS.contains(inspectJdk(type).kind()));
+    return scalar && !Modifier.isTransient(field.getModifiers());
+  }
+
+  private static Shape withFields(Kind kind, Class<?> type, Predicate<Field> counts) {
     List<Field> fields = new ArrayList<>();
     for (Class<?> owner = type; !isJdk(owner); owner = owner.getSuperclass()) {
       for (Field field : owner.getDeclaredFields()) {
         if (Modifier.isStatic(field.getModifiers())
+            || !counts.test(field)
             || (field.isSynthetic() && field.getName().startsWith("this$"))) {
           continue;
         }
@@ -255,11 +267,11 @@ record Shape(Kind kind, String name, List<Field> fields, String obstacle) {
     }
     // The sort is stable, so a field stands before one that it hides.
     fields.sort(Comparator.comparing(Field::getName));
-    return new Shape(kind, type.getName(), List.copyOf(fields), "");
+    return new Shape(kind, type.getName(), true, List.copyOf(fields), "");
   }
 
   private static Shape leaf(Kind kind, Class<?> type) {
-    return new Shape(kind, type.getName(), List.of(), "");
+    return new Shape(kind, type.getName(), false, List.of(), "");
   }
 
   private static Shape notData(Class<?> type) {
@@ -267,7 +279,7 @@ record Shape(Kind kind, String name, List<Field> fields, String obstacle) {
   }
 
   private static Shape opaque(Class<?> type, String obstacle) {
-    return new Shape(Kind.OPAQUE, type.getName(), List.of(), obstacle);
+    return new Shape(Kind.OPAQUE, type.getName(), false, List.of(), obstacle);
   }
 
   static boolean isJdk(Class<?> type) {

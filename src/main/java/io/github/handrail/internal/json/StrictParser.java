@@ -5,13 +5,12 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.InputCoercionException;
 import tools.jackson.core.exc.StreamConstraintsException;
-import tools.jackson.core.util.JsonParserDelegate;
 
 /**
  * Adds a depth limit to the parser of any mapper, and refuses the numbers that Jackson would wrap
  * around or round to infinity.
  */
-final class StrictParser extends JsonParserDelegate {
+final class StrictParser extends ExactDecimals {
   private final int maxDepth;
 
   StrictParser(JsonParser parser, int maxDepth) {
@@ -62,7 +61,7 @@ final class StrictParser extends JsonParserDelegate {
 
   @Override
   public Number getNumberValue() {
-    Number value = delegate.getNumberValue();
+    Number value = super.getNumberValue();
     return value instanceof Double ? getDoubleValue() : value;
   }
 

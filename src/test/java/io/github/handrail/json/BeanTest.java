@@ -1,0 +1,128 @@
+package io.github.handrail.json;
+
+import static io.github.handrail.keys.Outcomes.fresh;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.annotation.JsonDeserialize;
+
+/** However Jackson builds a class, a primitive member must be there. */
+class BeanTest {
+  @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+  @JsonSubTypes({
+    @JsonSubTypes.Type(value = Setter.class, name = "setter"),
+    @JsonSubTypes.Type(value = Mixed.class, name = "mixed"),
+    @JsonSubTypes.Type(value = Built.class, name = "built"),
+    @JsonSubTypes.Type(value = Flat.class, name = "flat"),
+    @JsonSubTypes.Type(value = Holder.class, name = "holder")
+  })
+  interface Counted {
+    int count();
+  }
+
+  static final class Setter implements Counted {
+    private int n;
+
+    @JsonAlias("number")
+    public void setN(int n) {
+      this.n = n;
+    }
+
+    @Override
+    public int count() {
+      return n;
+    }
+  }
+
+  static final class Mixed implements Counted {
+    public int n;
+
+    @JsonCreator
+    Mixed(@JsonProperty("name") String name) {}
+
+    @Override
+    public int count() {
+      return n;
+    }
+  }
+
+  @JsonDeserialize(builder = Builder.class)
+  record Built(int count) implements Counted {}
+
+  static final class Builder {
+    private int n;
+
+    public Builder withN(int n) {
+      this.n = n;
+      return this;
+    }
+
+    public Built build() {
+      return new Built(n);
+    }
+  }
+
+  static final class Cell {
+    public int n;
+
+    Cell() {}
+
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    Cell(String text) {
+      n = text.length();
+    }
+  }
+
+  static final class Flat implements Counted {
+    @JsonUnwrapped(prefix = "cell_")
+    public Cell cell;
+
+    @Override
+    public int count() {
+      return cell.n;
+    }
+  }
+
+  record Holder(Map<Integer, List<Cell>> cells) implements Counted {
+    @Override
+    public int count() {
+      return cells.values().stream().flatMap(List::stream).mapToInt(cell -> cell.n).sum();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      {'kind':'setter','n':7}             | {'kind':'setter'}            | /n
+      {'number':7,'kind':'setter'}        | {'kind':'setter'}            | /n
+      {'kind':'mixed','n':7,'name':'a'}   | {'kind':'mixed','name':'a'}  | /n
+      {'kind':'mixed','name':'a','n':7}   | {'kind':'mixed'}             | /n
+      {'kind':'built','n':7}              | {'kind':'built'}             | /n
+      {'kind':'flat','cell_n':7}          | {'kind':'flat'}              | /n
+      {'cells':{'1':[{'n':4}],'2':['abc']},'kind':'holder'} | {'cells':{'1':[{'n':4},{}]},'kind':'holder'} | /cells/1/1/n
+      """)
+  void takesItWithItsPrimitivesAndRefusesItWithout(String with, String without, String pointer) {
+    assertThat(((Counted) fresh(new Echo<Counted>() {}.receive(with))).count()).isEqualTo(7);
+    assertThat(Echo.refusal(new Echo<Counted>() {}.receive(without)).pointer()).endsWith(pointer);
+  }
+
+  @Test
+  void noticesTwoNamesForOneKeyAlsoBeforeATypeId() {
+    String json = "{'cells':{'1':[],'+1':[]},'kind':'holder'}";
+
+    assertThat(Echo.refusal(new Echo<Counted>() {}.receive(json)).pointer()).isEqualTo("/cells");
+  }
+}
