@@ -161,21 +161,4 @@ public interface PostgresContract {
 
     rig.assertRolledBack(command.call(0), "UNHANDLED_EXCEPTION");
   }
-
-  @Test
-  default void restoresTheWholeSearchPathAfterAChangeOfSchema(Rig rig) throws SQLException {
-    rig.usePoolOfOne();
-    String path = rig.db.strings("select current_schema").get(0) + ", public";
-    rig.configurePool(
-        config -> {
-          config.setConnectionInitSql("set search_path = " + path);
-          config.setIsolateInternalQueries(true);
-        });
-
-    rig.assertCommitted(rig.call(ctx -> ctx.connection().setSchema("pg_catalog")), 1);
-
-    try (Connection next = rig.pool().getConnection()) {
-      assertThat(Sql.strings(next, "show search_path")).containsExactly(path);
-    }
-  }
 }

@@ -232,7 +232,7 @@ public interface ServerContract {
     Op op =
         rig.handler(
             transactional ? HandlerOptions.mutation() : HandlerOptions.nonTransactional(),
-            Dialect.read(rig));
+            ctx -> Sql.longs(ctx.connection(), "select id from accounts"));
     assertSuccess(op.call(0));
     Connection first = driver.lastConnection();
     driver.after(Faults.sql("select id"), Faults.raise(new OutOfMemoryError("reading rows")));

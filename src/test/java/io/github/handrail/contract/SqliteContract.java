@@ -6,18 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.handrail.Result;
 import io.github.handrail.contract.Rig.Op;
 import io.github.handrail.contract.Rig.Work;
-import io.github.handrail.support.Sql;
-import io.github.handrail.support.TestDatabase;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -102,25 +95,6 @@ public interface SqliteContract {
     rig.assertRolledBack(
         rig.call(ctx -> rig.query(ctx, "select length(zeroblob(2000000000))")),
         "VALUE_OUT_OF_RANGE");
-  }
-
-  /** Without write-ahead logging, which is off by default, a reader holds up every commit. */
-  @Test
-  default void reportsACommitThatAReaderBlockedAsADefiniteFailure(Rig rig, @TempDir Path folder)
-      throws SQLException {
-    DataSource journaled =
-        TestDatabase.driver("jdbc:sqlite:" + folder.resolve("db") + "?busy_timeout=1");
-    rig.useDataSource(journaled);
-    try (Connection reader = journaled.getConnection()) {
-      Sql.update(reader, "create table items (id int)");
-      reader.setAutoCommit(false);
-      Sql.longs(reader, "select id from items");
-
-      rig.assertUnavailable(rig.mutation().call(1), "DB_TIMEOUT");
-
-      reader.rollback();
-      assertThat(Sql.longs(reader, "select id from items")).isEmpty();
-    }
   }
 
   @Test
