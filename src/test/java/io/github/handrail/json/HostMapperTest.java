@@ -9,6 +9,8 @@ import io.github.handrail.InputError;
 import io.github.handrail.Registry;
 import io.github.handrail.Result;
 import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,6 +22,7 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ext.javatime.deser.LocalDateDeserializer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
@@ -95,5 +98,17 @@ class HostMapperTest {
 
       assertThat(replayed(keyed.call(handler, invoice, "k"))).isEqualTo(invoice);
     }
+  }
+
+  @Test
+  void usesItsDateFormats() {
+    var dates =
+        new SimpleModule()
+            .addDeserializer(
+                LocalDate.class, new LocalDateDeserializer(DateTimeFormatter.BASIC_ISO_DATE));
+    var builder = Registry.builder().jsonMapper(JsonMapper.builder().addModule(dates).build());
+
+    assertThat(fresh(new Echo<LocalDate>() {}.receive(builder, "'20310201'")))
+        .isEqualTo(LocalDate.of(2031, 2, 1));
   }
 }

@@ -225,4 +225,11 @@ class JsonCallTest {
         .hasToString("[" + exact + "]");
     assertThat(fresh(new Echo<Number>() {}.receive(exact.toString()))).isEqualTo(exact);
   }
+
+  @Test
+  void takesASpaceBetweenDateAndTime() {
+    assertThat(fresh(new Echo<Instant>() {}.receive("'2031-01-15 10:30:00+01:00'")))
+        .isEqualTo(Instant.parse("2031-01-15T09:30:00Z"));
+    Echo.refusal(new Echo<LocalDate>() {}.receive("'2031-01-15 10:30:00'"));
+  }
 }

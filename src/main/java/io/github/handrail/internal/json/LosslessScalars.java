@@ -1,6 +1,5 @@
 package io.github.handrail.internal.json;
 
-import com.fasterxml.jackson.annotation.JsonFormat;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -10,24 +9,16 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.DateTimeParseException;
-import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoField;
 import java.util.Set;
 import java.util.TimeZone;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.BeanDescription;
-import tools.jackson.databind.BeanProperty;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.KeyDeserializer;
 import tools.jackson.databind.ValueDeserializer;
-import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.type.ArrayType;
@@ -67,7 +58,7 @@ final class LosslessScalars extends ValueDeserializerModifier {
     } else if (NUMBERS.contains(bean.getBeanClass())) {
       return new Numbers(standard);
     }
-    return DATES.contains(bean.getBeanClass()) ? new Dates(standard, null) : standard;
+    return DATES.contains(bean.getBeanClass()) ? new LosslessDates(standard, null) : standard;
   }
 
   @Override
@@ -143,91 +134,6 @@ final class LosslessScalars extends ValueDeserializerModifier {
         }
       }
       return finite;
-    }
-  }
-
-  /** Jackson's own strict mode is no use here: it breaks every pattern with {@code yyyy}. */
-  private static final class Dates extends DelegatingDeserializer {
-    private static final Pattern NUMBER = Pattern.compile("-?[0-9.]++([eE].*)?");
-
-    private final @Nullable DateTimeFormatter declared;
-
-    Dates(ValueDeserializer<?> standard, @Nullable DateTimeFormatter declared) {
-      super(standard);
-      this.declared = declared;
-    }
-
-    @Override
-    protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
-      return new Dates(standard, declared);
-    }
-
-    @Override
-    public ValueDeserializer<?> createContextual(
-        DeserializationContext context, @Nullable BeanProperty property) {
-      JsonFormat.Value format = findFormatOverrides(context, property, handledType());
-      ValueDeserializer<?> standard =
-          context.handleSecondaryContextualization(
-              _delegatee, property, context.constructType(handledType()));
-      // The pattern of a duration is its unit.
-      if (format.getShape().isNumeric()
-          || format.isLenient()
-          || (format.hasPattern() && handledType() == Duration.class)) {
-        return standard;
-      }
-      return new Dates(standard, format.hasPattern() ? strictly(format, context) : null);
-    }
-
-    /** The pattern, but such that it does not take 31 February for the 28th. */
-    private static DateTimeFormatter strictly(
-        JsonFormat.Value format, DeserializationContext context) {
-      return new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .appendPattern(format.getPattern())
-          .parseDefaulting(ChronoField.ERA, 1)
-          .toFormatter(format.hasLocale() ? format.getLocale() : context.getLocale())
-          .withResolverStyle(ResolverStyle.STRICT);
-    }
-
-    @Override
-    public Object deserialize(JsonParser parser, DeserializationContext context) {
-      String text = parser.getValueAsString("").strip();
-      boolean lossy =
-          declared == null
-              ? dropsPart(text) || guessesUnit(text, context)
-              : !exists(text, declared);
-      Object value = lossy ? null : super.deserialize(parser, context);
-      // An empty array is read as null, and an unknown time zone as GMT.
-      if (value == null
-          || (value instanceof TimeZone zone
-              && zone.getID().equals("GMT")
-              && !text.equals("GMT"))) {
-        throw StrictParser.misfit(parser, handledType());
-      }
-      return value;
-    }
-
-    private static boolean exists(String text, DateTimeFormatter pattern) {
-      try {
-        pattern.parse(text);
-        return true;
-      } catch (DateTimeParseException e) {
-        return false;
-      }
-    }
-
-    private boolean dropsPart(String text) {
-      boolean half = handledType() == LocalDate.class || handledType() == LocalTime.class;
-      return half
-          ? text.indexOf('T') >= 0
-          : handledType() == LocalDateTime.class && text.endsWith("Z");
-    }
-
-    /** A number may be seconds or milliseconds, unless the host's mapper has chosen. */
-    private static boolean guessesUnit(String text, DeserializationContext context) {
-      return NUMBER.matcher(text).matches()
-          && !context.isEnabled(DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS)
-          && context.isEnabled(DateTimeFeature.READ_DATE_TIMESTAMPS_AS_NANOSECONDS);
     }
   }
 }

@@ -29,7 +29,8 @@ import tools.jackson.databind.util.ClassUtil;
 /** Says where and why an input was refused, in words that quote none of it. */
 final class ReadErrors {
   private static final int MAX_POINTER = 256;
-  private static final String MOMENT = "an ISO 8601 date and time with an offset";
+  private static final String MOMENT =
+      "an ISO 8601 date and time with an offset, such as 2030-01-31T09:00:00Z";
   private static final Map<Class<?>, String> EXPECTED =
       Map.ofEntries(
           Map.entry(String.class, "a string"),
@@ -37,15 +38,15 @@ final class ReadErrors {
           Map.entry(Boolean.class, "true or false"),
           Map.entry(Byte.class, "a whole number from -128 to 127"),
           Map.entry(Short.class, "a whole number of at most 16 bits"),
-          Map.entry(Integer.class, "a whole number of at most 32 bits"),
+          Map.entry(Integer.class, "a whole number of at most 32 bits, with no quotes or point"),
           Map.entry(Long.class, "a whole number of at most 64 bits"),
           Map.entry(BigInteger.class, "a whole number"),
           Map.entry(byte[].class, "a Base64 string"),
           Map.entry(UUID.class, "a UUID"),
-          Map.entry(LocalDate.class, "an ISO 8601 date without a time"),
+          Map.entry(LocalDate.class, "an ISO 8601 date without a time, such as 2030-01-31"),
           Map.entry(LocalDateTime.class, "an ISO 8601 date and time without an offset"),
           Map.entry(LocalTime.class, "an ISO 8601 time without a date"),
-          Map.entry(Duration.class, "an ISO 8601 duration"),
+          Map.entry(Duration.class, "an ISO 8601 duration, such as PT30S"),
           Map.entry(Instant.class, MOMENT),
           Map.entry(OffsetDateTime.class, MOMENT),
           Map.entry(ZonedDateTime.class, MOMENT));
