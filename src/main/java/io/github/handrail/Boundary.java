@@ -59,16 +59,17 @@ final class Boundary {
     Guard guard = transaction.guard();
     // A batch fails as a whole, so its mutations need no savepoints.
     boolean wholeBatch = call.parent instanceof Call<?, ?> outer && outer.isBatch();
-    boolean undoable = transaction.supportsSavepoints() && (!wholeBatch || call.isReadOnly());
-    BooleanSupplier rewindOwner = transaction.mark();
+    
     Supervisor caller = guard.superviseBy(call);
-    Savepoints.Point point = null;
+    Savepoints.Point point = null; BooleanSupplier rewind = () -> true;
     Result.Failure<O> failed = null;
     call.session = transaction;
     try {
       call.checkNotStopped();
       Nesting.checkIsolation(call, transaction);
-      point = undoable ? guard.savepoints().enter() : null;
+      rewind = null; // The owner may send the caller's delayed writes, and that may fail.
+ rewind = transaction.mark(call.isReadOnly());
+ point = rewind != null && (!wholeBatch || call.isReadOnly()) ? guard.savepoints().enter() : null;
       Result<O> result = work(call, transaction, null);
       if (result instanceof Result.Failure<O> failure) {
         failed = failure;
@@ -77,8 +78,7 @@ final class Boundary {
       guard.checkWhole();
       call.checkNotStopped();
       if (point != null) {
-        if (call.isReadOnly()) {
-          guard.savepoints().rollbackTo(point);
+        if (call.isReadOnly()) { transaction.flush(); guard.savepoints().rollbackTo(point);
         }
         guard.savepoints().release(point);
       }
@@ -90,14 +90,17 @@ final class Boundary {
       }
       throw thrown;
     } finally {
-      if (failed != null && point != null) {
-        undo(guard, point);
-      }
-      if (failed != null && !(transaction.supportsSavepoints() && rewindOwner.getAsBoolean())) {
-        transaction.forbidCommit(new FailureException(failed));
-      }
+      if (failed != null && !rewinds(rewind)) { transaction.forbidCommit(new FailureException(failed)); } if (failed != null && point != null) { undo(guard, point); }
       call.session = null;
       guard.superviseBy(caller);
+    }
+  }
+
+  private static boolean rewinds(@Nullable BooleanSupplier rewind) {
+    try {
+      return rewind != null && rewind.getAsBoolean();
+    } catch (Throwable e) {
+      return false;
     }
   }
 

@@ -90,15 +90,14 @@ final class Transaction implements Frame.Session {
     return beginning;
   }
 
-  boolean supportsSavepoints() {
-    return requireNonNull(handle).supportsSavepoints();
+  
+
+  @Nullable BooleanSupplier mark(boolean readOnly) { return requireNonNull(handle).mark(readOnly);
   }
 
-  BooleanSupplier mark() {
-    return requireNonNull(handle).mark();
-  }
+  void flush() throws SQLException { requireNonNull(handle).flush(); }
 
-  boolean isCurrent() {
+ boolean isCurrent() {
     return handle == null || handle.isCurrent();
   }
 

@@ -1,4 +1,5 @@
 package io.github.handrail;
+import org.jspecify.annotations.Nullable;
 
 import io.github.handrail.internal.jdbc.Eviction;
 import java.sql.Connection;
@@ -68,19 +69,13 @@ public interface Transactions {
     }
 
     /**
-     * Tells whether a rollback to a savepoint undoes all the work done since. If not, as with a
-     * persistence context, a nested failure fails the outermost call.
+     * Called as a nested call begins, before its savepoint.
+     *
+     * @return what to run just before a rollback to that savepoint, to undo what the owner holds in
+     *     memory. If that returns false or throws, or if this returns null because no savepoint
+     *     could undo the call, the nested call's failure is the outermost call's too
      */
-    default boolean supportsSavepoints() {
-      return true;
-    }
-
-    /**
-     * Called as a nested call begins. If that call fails, the result is run after the rollback to
-     * its savepoint: it undoes what the owner has noted since, or returns false to fail the
-     * outermost call.
-     */
-    default BooleanSupplier mark() {
+    default @Nullable BooleanSupplier mark(boolean readOnly) {
       return () -> true;
     }
 

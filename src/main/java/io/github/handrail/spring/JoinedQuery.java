@@ -45,12 +45,6 @@ final class JoinedQuery extends SpringHandle {
     return raw;
   }
 
-  private void sendDelayedWrites() {
-    if (!TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
-      status.flush();
-    }
-  }
-
   @Override
   public void commit() {
     throw new IllegalStateException("A query is never committed");

@@ -51,15 +51,6 @@ final class OwnTransaction extends SpringHandle {
   }
 
   @Override
-  public void flush() {
-    // First, because a flush after a swallowed error would fail for a less telling reason.
-    checkNotRollbackOnly();
-    if (!definition.readOnly()) {
-      status.flush();
-    }
-  }
-
-  @Override
   public void commit() throws SQLException {
     unshare();
     try {

@@ -48,11 +48,6 @@ abstract class SpringHandle implements Transactions.Handle {
   }
 
   @Override
-  public final boolean supportsSavepoints() {
-    return isPlainJdbc(manager);
-  }
-
-  @Override
   @SuppressWarnings("JavaUtilDate") // Spring's type.
   public final boolean share(Connection guarded) {
     var holder = new ConnectionHolder(guarded, true);
@@ -73,12 +68,26 @@ abstract class SpringHandle implements Transactions.Handle {
     return shared != null && TransactionSynchronizationManager.getResource(dataSource) == shared;
   }
 
+  @Override
+  public final @Nullable BooleanSupplier mark(boolean readOnly) {
+    if (isPlainJdbc(manager)) {
+      return markJdbc(readOnly);
+    } else if (!readOnly) {
+      return null; // No savepoint rewinds a persistence context.
+    }
+    // The caller's delayed writes must land before the savepoint, and any of the query's after it.
+    flush();
+    return () -> {
+      flush();
+      return true;
+    };
+  }
+
   /**
    * A savepoint undoes the reason for a rollback-only mark. It cannot take back a synchronization,
-   * such as a published event's, which would fire for work that was never committed.
+   * such as a published event's, which would fire for a write that was never committed.
    */
-  @Override
-  public final BooleanSupplier mark() {
+  private BooleanSupplier markJdbc(boolean readOnly) {
     ConnectionHolder holder = requireNonNull(shared);
     boolean wasRollbackOnly = holder.isRollbackOnly();
     int callbacks = callbacks();
@@ -86,8 +95,26 @@ abstract class SpringHandle implements Transactions.Handle {
       if (!wasRollbackOnly) {
         holder.resetRollbackOnly();
       }
-      return callbacks() == callbacks;
+      return readOnly || callbacks() == callbacks;
     };
+  }
+
+  @Override
+  public final void flush() {
+    // First, because a flush after a swallowed error would fail for a less telling reason.
+    if (status.isRollbackOnly() || (shared != null && shared.isRollbackOnly())) {
+      throw new MisuseException(
+          "The transaction of " + definition.handler()
+              + " is marked rollback-only: JPA or a @Transactional method threw, and the exception"
+              + " was caught. Let it propagate, or return a failure.");
+    }
+    sendDelayedWrites();
+  }
+
+  final void sendDelayedWrites() {
+    if (!TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+      status.flush();
+    }
   }
 
   static int callbacks() {
@@ -105,17 +132,5 @@ abstract class SpringHandle implements Transactions.Handle {
   private void bind(ConnectionHolder holder) {
     TransactionSynchronizationManager.unbindResourceIfPossible(dataSource);
     TransactionSynchronizationManager.bindResource(dataSource, holder);
-  }
-
-  final void checkNotRollbackOnly() {
-    if (status.isRollbackOnly()
-        || original.isRollbackOnly()
-        || (shared != null && shared.isRollbackOnly())) {
-      throw new MisuseException(
-          definition.handler()
-              + " returned a success, but its transaction is marked rollback-only: JPA or a"
-              + " @Transactional method threw, and the exception was caught. Let it propagate, or"
-              + " return a failure.");
-    }
   }
 }

@@ -36,7 +36,7 @@ final class FaultMatrix {
       "DataSource.*|Connection.(isValid|isClosed|close|.etNetworkTimeout)";
 
   private final Rig rig;
-  private final boolean abovePool;
+  private final boolean abovePool; private final boolean jpa;
   private final Faults jdbc;
   private final Op op;
 
@@ -44,7 +44,10 @@ final class FaultMatrix {
   private final List<Integer> written = new ArrayList<>();
 
   FaultMatrix(Rig rig, boolean abovePool, boolean commits) {
-    this.rig = rig;
+    this(rig, abovePool, commits, false); }
+
+  /** Under JPA a nested failure would keep every call from its commit, so there is none. */
+FaultMatrix(Rig rig, boolean abovePool, boolean commits, boolean jpa) { this.rig = rig; this.jpa = jpa;
     this.abovePool = abovePool;
     rig.usePoolOfOne();
     jdbc = abovePool ? rig.faultsAbovePool() : rig.faultsBeneathPool();
@@ -57,7 +60,7 @@ final class FaultMatrix {
                       written.add(id);
                       // A careless caller is the harder case: it goes on whatever happened.
                       swallow(() -> succeeding.call(2).map(done -> written.add(2)));
-                      swallow(() -> failing.call(3));
+                      if (!jpa) { swallow(() -> failing.call(3)); }
                       return commits ? Result.ok() : Result.conflict();
                     })
                 .options(
@@ -112,9 +115,9 @@ final class FaultMatrix {
           steps.stream().limit(index).filter(Faults.method(step.method())).count();
       // A commit sent as SQL takes three steps: create, execute, close.
       int commit = steps.stream().takeWhile(Faults.commit().negate()).toList().size();
-      this.partOfCommit =
-          commit < steps.size()
-              && Math.abs(index - commit) <= (Faults.sql("").test(steps.get(commit)) ? 1 : 0);
+      // Hibernate's commit goes on to restore auto-commit, and lets an Error from that escape.
+boolean inHibernatesCommit = jpa && index == commit + 1 && fault instanceof Error;
+this.partOfCommit = commit < steps.size() && (inHibernatesCommit || Math.abs(index - commit) <= (Faults.sql("").test(steps.get(commit)) ? 1 : 0));
       this.afterCommit = index > commit || (index == commit && after);
       this.after = after;
       this.fault = fault;

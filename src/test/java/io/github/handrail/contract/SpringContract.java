@@ -1,4 +1,5 @@
 package io.github.handrail.contract;
+import org.springframework.transaction.support.TransactionTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,20 +17,48 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The whole contract with JdbcTemplate. The overrides are where Spring makes it differ. */
-abstract class SpringContract extends Contract {
+abstract class SpringContract extends Contract implements SpringRules {
+ private SpringStack stack;
+
   SpringContract(Database kind) {
     super(kind);
   }
 
   @Override
   protected Stack newStack() {
-    return new SpringStack();
+    stack = new SpringStack(); return stack; }
+
+  @Override
+  public SpringStack spring() { return stack; }
+
+  @Test
+  void commitsTheRestAfterANestedCallsTransactionalBeanThrew(Rig rig) {
+    Op inner = rig.mutation(ctx -> new TransactionTemplate(stack.manager).executeWithoutResult(status -> { throw new IllegalStateException(); }));
+
+    rig.assertCommitted(rig.call(ctx -> Rig.assertFailure(inner.call(2), "UNHANDLED_EXCEPTION")), 1);
   }
 
-  /** Spring's code joins unseen, so the transaction has to be there for authorize. */
+  @Test
+  void neverDeliversTheEventOfANestedFailure(Rig rig) {
+    List<Integer> delivered = new ArrayList<>();
+    Op inner = rig.register(rig.draft((id, ctx) -> {
+      SpringRules.onceCommitted(() -> delivered.add(id));
+      return id == 2 ? Result.conflict() : Result.ok();
+    }));
+
+    rig.assertRolledBack(rig.call(ctx -> inner.call(2)), "CONFLICT");
+    rig.assertCommitted(rig.call(ctx -> inner.call(3)), 1, 3);
+    assertThat(delivered).containsExactly(3);
+  }
+
+
+  
   @Test
   @Override
-  public void holdsNoConnectionForValidateOrAnAuthorizeThatNeedsNone(Rig rig) {
+  public void holdsNoConnectionForValidateOrAnAuthorizeThatNeedsNone(Rig rig) { beginsBetweenValidateAndAuthorize(rig); }
+
+/** Spring's code joins unseen, so the transaction has to be there for authorize. */
+static void beginsBetweenValidateAndAuthorize(Rig rig) {
     List<Integer> borrowed = new ArrayList<>();
     Op op =
         rig.register(
@@ -61,12 +90,14 @@ abstract class SpringContract extends Contract {
     super.returnsTheConnectionAsThePoolLentIt(meddler, rig);
   }
 
-  /** Spring leaves the isolation level changed if changing it throws, so it needs no change. */
+  
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, true", "false, false"})
   @Override
   public void tellsTheTruthWithAFaultAtEveryJdbcStep(boolean abovePool, boolean commits, Rig rig) {
-    rig.configurePool(config -> config.setTransactionIsolation("TRANSACTION_SERIALIZABLE"));
-    super.tellsTheTruthWithAFaultAtEveryJdbcStep(abovePool, commits, rig);
-  }
+    useTheMatrixsIsolationLevel(rig); super.tellsTheTruthWithAFaultAtEveryJdbcStep(abovePool, commits, rig); }
+
+/** Spring leaves the level changed if changing it throws, and the steps would then differ. */
+static void useTheMatrixsIsolationLevel(Rig rig) {
+rig.configurePool(config -> config.setTransactionIsolation("TRANSACTION_SERIALIZABLE")); }
 }

@@ -1,0 +1,9 @@
+package io.github.handrail.contract;
+
+import io.github.handrail.support.Database;
+
+class JpaH2ContractTest extends JpaContract {
+  JpaH2ContractTest() {
+    super(Database.H2);
+  }
+}
