@@ -59,17 +59,19 @@ final class Boundary {
     Guard guard = transaction.guard();
     // A batch fails as a whole, so its mutations need no savepoints.
     boolean wholeBatch = call.parent instanceof Call<?, ?> outer && outer.isBatch();
-    
+
     Supervisor caller = guard.superviseBy(call);
-    Savepoints.Point point = null; BooleanSupplier rewind = () -> true;
+    Savepoints.Point point = null;
+    BooleanSupplier rewind = () -> true;
     Result.Failure<O> failed = null;
     call.session = transaction;
     try {
       call.checkNotStopped();
       Nesting.checkIsolation(call, transaction);
       rewind = null; // The owner may send the caller's delayed writes, and that may fail.
- rewind = transaction.mark(call.isReadOnly());
- point = rewind != null && (!wholeBatch || call.isReadOnly()) ? guard.savepoints().enter() : null;
+      rewind = transaction.mark(call.isReadOnly());
+      point =
+          rewind != null && (!wholeBatch || call.isReadOnly()) ? guard.savepoints().enter() : null;
       Result<O> result = work(call, transaction, null);
       if (result instanceof Result.Failure<O> failure) {
         failed = failure;
@@ -78,7 +80,9 @@ final class Boundary {
       guard.checkWhole();
       call.checkNotStopped();
       if (point != null) {
-        if (call.isReadOnly()) { transaction.flush(); guard.savepoints().rollbackTo(point);
+        if (call.isReadOnly()) {
+          transaction.flush();
+          guard.savepoints().rollbackTo(point);
         }
         guard.savepoints().release(point);
       }
@@ -90,7 +94,12 @@ final class Boundary {
       }
       throw thrown;
     } finally {
-      if (failed != null && !rewinds(rewind)) { transaction.forbidCommit(new FailureException(failed)); } if (failed != null && point != null) { undo(guard, point); }
+      if (failed != null && !rewinds(rewind)) {
+        transaction.forbidCommit(new FailureException(failed));
+      }
+      if (failed != null && point != null) {
+        undo(guard, point);
+      }
       call.session = null;
       guard.superviseBy(caller);
     }

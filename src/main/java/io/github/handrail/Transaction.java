@@ -90,14 +90,15 @@ final class Transaction implements Frame.Session {
     return beginning;
   }
 
-  
-
-  @Nullable BooleanSupplier mark(boolean readOnly) { return requireNonNull(handle).mark(readOnly);
+  @Nullable BooleanSupplier mark(boolean readOnly) {
+    return requireNonNull(handle).mark(readOnly);
   }
 
-  void flush() throws SQLException { requireNonNull(handle).flush(); }
+  void flush() throws SQLException {
+    requireNonNull(handle).flush();
+  }
 
- boolean isCurrent() {
+  boolean isCurrent() {
     return handle == null || handle.isCurrent();
   }
 

@@ -1,5 +1,4 @@
 package io.github.handrail;
-import org.jspecify.annotations.Nullable;
 
 import io.github.handrail.internal.jdbc.Eviction;
 import java.sql.Connection;
@@ -9,6 +8,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The seam for another transaction owner, such as Spring. The connection guard, savepoints and the

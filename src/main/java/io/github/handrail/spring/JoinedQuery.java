@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** A query in someone else's transaction: it sees that work, and a savepoint undoes its own. */
 final class JoinedQuery extends SpringHandle {

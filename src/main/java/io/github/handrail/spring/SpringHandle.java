@@ -104,7 +104,8 @@ abstract class SpringHandle implements Transactions.Handle {
     // First, because a flush after a swallowed error would fail for a less telling reason.
     if (status.isRollbackOnly() || (shared != null && shared.isRollbackOnly())) {
       throw new MisuseException(
-          "The transaction of " + definition.handler()
+          "The transaction of "
+              + definition.handler()
               + " is marked rollback-only: JPA or a @Transactional method threw, and the exception"
               + " was caught. Let it propagate, or return a failure.");
     }

@@ -36,7 +36,8 @@ final class FaultMatrix {
       "DataSource.*|Connection.(isValid|isClosed|close|.etNetworkTimeout)";
 
   private final Rig rig;
-  private final boolean abovePool; private final boolean jpa;
+  private final boolean abovePool;
+  private final boolean jpa;
   private final Faults jdbc;
   private final Op op;
 
@@ -44,10 +45,13 @@ final class FaultMatrix {
   private final List<Integer> written = new ArrayList<>();
 
   FaultMatrix(Rig rig, boolean abovePool, boolean commits) {
-    this(rig, abovePool, commits, false); }
+    this(rig, abovePool, commits, false);
+  }
 
   /** Under JPA a nested failure would keep every call from its commit, so there is none. */
-FaultMatrix(Rig rig, boolean abovePool, boolean commits, boolean jpa) { this.rig = rig; this.jpa = jpa;
+  FaultMatrix(Rig rig, boolean abovePool, boolean commits, boolean jpa) {
+    this.rig = rig;
+    this.jpa = jpa;
     this.abovePool = abovePool;
     rig.usePoolOfOne();
     jdbc = abovePool ? rig.faultsAbovePool() : rig.faultsBeneathPool();
@@ -60,7 +64,9 @@ FaultMatrix(Rig rig, boolean abovePool, boolean commits, boolean jpa) { this.rig
                       written.add(id);
                       // A careless caller is the harder case: it goes on whatever happened.
                       swallow(() -> succeeding.call(2).map(done -> written.add(2)));
-                      if (!jpa) { swallow(() -> failing.call(3)); }
+                      if (!jpa) {
+                        swallow(() -> failing.call(3));
+                      }
                       return commits ? Result.ok() : Result.conflict();
                     })
                 .options(
@@ -116,8 +122,11 @@ FaultMatrix(Rig rig, boolean abovePool, boolean commits, boolean jpa) { this.rig
       // A commit sent as SQL takes three steps: create, execute, close.
       int commit = steps.stream().takeWhile(Faults.commit().negate()).toList().size();
       // Hibernate's commit goes on to restore auto-commit, and lets an Error from that escape.
-boolean inHibernatesCommit = jpa && index == commit + 1 && fault instanceof Error;
-this.partOfCommit = commit < steps.size() && (inHibernatesCommit || Math.abs(index - commit) <= (Faults.sql("").test(steps.get(commit)) ? 1 : 0));
+      boolean inHibernatesCommit = jpa && index == commit + 1 && fault instanceof Error;
+      this.partOfCommit =
+          commit < steps.size()
+              && (inHibernatesCommit
+                  || Math.abs(index - commit) <= (Faults.sql("").test(steps.get(commit)) ? 1 : 0));
       this.afterCommit = index > commit || (index == commit && after);
       this.after = after;
       this.fault = fault;

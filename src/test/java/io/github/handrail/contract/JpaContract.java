@@ -153,7 +153,9 @@ abstract class JpaContract extends Rigged
                   if (hibernateSeesIt) {
                     swallow(() -> rig.update(ctx, losing));
                   } else {
-                    entities.unwrap(Session.class).doWork(c -> swallow(() -> Sql.update(c, losing)));
+                    entities
+                        .unwrap(Session.class)
+                        .doWork(c -> swallow(() -> Sql.update(c, losing)));
                   }
                   entities.persist(new Document(10 + id, "of " + id));
                   return Result.ok();
@@ -174,7 +176,9 @@ abstract class JpaContract extends Rigged
     Result<Void> result =
         rig.call(
             ctx ->
-                entities.unwrap(Session.class).doWork(c -> swallow(() -> Sql.update(c, DUPLICATE))));
+                entities
+                    .unwrap(Session.class)
+                    .doWork(c -> swallow(() -> Sql.update(c, DUPLICATE))));
 
     rig.assertAllOrNothing(result, 1);
   }
@@ -278,7 +282,6 @@ abstract class JpaContract extends Rigged
     rig.assertRefused(rig.mutation().call(1), "rollback-only");
   }
 
-  
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, true", "false, false"})
   @Override

@@ -58,8 +58,10 @@ final class JpaStack extends SpringStack {
         };
     bean.setJpaPropertyMap(
         Map.of(
-            "hibernate.boot.allow_jdbc_metadata_access", "false",
-            "jakarta.persistence.database-product-name", product));
+            "hibernate.boot.allow_jdbc_metadata_access",
+            "false",
+            "jakarta.persistence.database-product-name",
+            product));
     bean.afterPropertiesSet();
     factory = bean.getObject();
     entities = SharedEntityManagerCreator.createSharedEntityManager(factory);

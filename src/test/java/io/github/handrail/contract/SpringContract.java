@@ -1,5 +1,4 @@
 package io.github.handrail.contract;
-import org.springframework.transaction.support.TransactionTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,10 +14,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** The whole contract with JdbcTemplate. The overrides are where Spring makes it differ. */
 abstract class SpringContract extends Contract implements SpringRules {
- private SpringStack stack;
+  private SpringStack stack;
 
   SpringContract(Database kind) {
     super(kind);
@@ -26,39 +26,54 @@ abstract class SpringContract extends Contract implements SpringRules {
 
   @Override
   protected Stack newStack() {
-    stack = new SpringStack(); return stack; }
+    stack = new SpringStack();
+    return stack;
+  }
 
   @Override
-  public SpringStack spring() { return stack; }
+  public SpringStack spring() {
+    return stack;
+  }
 
   @Test
   void commitsTheRestAfterANestedCallsTransactionalBeanThrew(Rig rig) {
-    Op inner = rig.mutation(ctx -> new TransactionTemplate(stack.manager).executeWithoutResult(status -> { throw new IllegalStateException(); }));
+    Op inner =
+        rig.mutation(
+            ctx ->
+                new TransactionTemplate(stack.manager)
+                    .executeWithoutResult(
+                        status -> {
+                          throw new IllegalStateException();
+                        }));
 
-    rig.assertCommitted(rig.call(ctx -> Rig.assertFailure(inner.call(2), "UNHANDLED_EXCEPTION")), 1);
+    rig.assertCommitted(
+        rig.call(ctx -> Rig.assertFailure(inner.call(2), "UNHANDLED_EXCEPTION")), 1);
   }
 
   @Test
   void neverDeliversTheEventOfANestedFailure(Rig rig) {
     List<Integer> delivered = new ArrayList<>();
-    Op inner = rig.register(rig.draft((id, ctx) -> {
-      SpringRules.onceCommitted(() -> delivered.add(id));
-      return id == 2 ? Result.conflict() : Result.ok();
-    }));
+    Op inner =
+        rig.register(
+            rig.draft(
+                (id, ctx) -> {
+                  SpringRules.onceCommitted(() -> delivered.add(id));
+                  return id == 2 ? Result.conflict() : Result.ok();
+                }));
 
     rig.assertRolledBack(rig.call(ctx -> inner.call(2)), "CONFLICT");
     rig.assertCommitted(rig.call(ctx -> inner.call(3)), 1, 3);
     assertThat(delivered).containsExactly(3);
   }
 
-
-  
   @Test
   @Override
-  public void holdsNoConnectionForValidateOrAnAuthorizeThatNeedsNone(Rig rig) { beginsBetweenValidateAndAuthorize(rig); }
+  public void holdsNoConnectionForValidateOrAnAuthorizeThatNeedsNone(Rig rig) {
+    beginsBetweenValidateAndAuthorize(rig);
+  }
 
-/** Spring's code joins unseen, so the transaction has to be there for authorize. */
-static void beginsBetweenValidateAndAuthorize(Rig rig) {
+  /** Spring's code joins unseen, so the transaction has to be there for authorize. */
+  static void beginsBetweenValidateAndAuthorize(Rig rig) {
     List<Integer> borrowed = new ArrayList<>();
     Op op =
         rig.register(
@@ -78,26 +93,28 @@ static void beginsBetweenValidateAndAuthorize(Rig rig) {
     assertThat(borrowed).containsExactly(0);
   }
 
-  static Stream<Named<Function<Rig, Op>>> optionsThatMeddle() {
-    return GuardContract.meddlers().filter(each -> !each.getName().startsWith("a handler's"));
+  static Stream<Named<Function<Rig, Op>>> otherMeddlers() {
+    return GuardContract.meddlers().filter(each -> !each.getName().endsWith("query timeout"));
   }
 
-  /** What a handler's own code changes on Spring's connection is left to the pool. */
+  /** H2 keeps a statement's timeout for the session, and Spring does not reset it. */
   @ParameterizedTest
-  @MethodSource("optionsThatMeddle")
+  @MethodSource("otherMeddlers")
   @Override
   public void returnsTheConnectionAsThePoolLentIt(Function<Rig, Op> meddler, Rig rig) {
     super.returnsTheConnectionAsThePoolLentIt(meddler, rig);
   }
 
-  
   @ParameterizedTest
   @CsvSource({"true, true", "true, false", "false, true", "false, false"})
   @Override
   public void tellsTheTruthWithAFaultAtEveryJdbcStep(boolean abovePool, boolean commits, Rig rig) {
-    useTheMatrixsIsolationLevel(rig); super.tellsTheTruthWithAFaultAtEveryJdbcStep(abovePool, commits, rig); }
+    useTheMatrixsIsolationLevel(rig);
+    super.tellsTheTruthWithAFaultAtEveryJdbcStep(abovePool, commits, rig);
+  }
 
-/** Spring leaves the level changed if changing it throws, and the steps would then differ. */
-static void useTheMatrixsIsolationLevel(Rig rig) {
-rig.configurePool(config -> config.setTransactionIsolation("TRANSACTION_SERIALIZABLE")); }
+  /** Spring leaves the level changed if changing it throws, and the steps would then differ. */
+  static void useTheMatrixsIsolationLevel(Rig rig) {
+    rig.configurePool(config -> config.setTransactionIsolation("TRANSACTION_SERIALIZABLE"));
+  }
 }

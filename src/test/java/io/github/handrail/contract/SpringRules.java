@@ -245,8 +245,6 @@ interface SpringRules {
     Op op = rig.mutation(ctx -> rig.query(ctx, Dialect.endless(rig.kind())));
     CallOptions brief = CallOptions.defaults().withTimeout(Duration.ofMillis(500));
 
-
-
     rig.assertUnavailable(Background.start(() -> op.call(1, brief)).join(), "DEADLINE_EXCEEDED");
   }
 
@@ -262,6 +260,11 @@ interface SpringRules {
 
     assertThat(levels)
         .containsExactly(levels.get(0), Connection.TRANSACTION_SERIALIZABLE, levels.get(0));
+  }
+
+  @Test
+  default void refusesASettingThatWouldReachTheNextBorrower(Rig rig) {
+    rig.assertRefused(rig.call(ctx -> ctx.connection().setSchema("tenant")), "SET LOCAL");
   }
 
   private static CallOptions newKey(Rig rig) {
@@ -297,7 +300,9 @@ interface SpringRules {
   default void runsOnceForRacingDuplicates(Rig rig) throws Exception {
     CallOptions keyed = newKey(rig);
     rig.builder.idempotency(
-        IdempotencyOptions.defaults().withCreateTable(true).withDuplicateWait(Duration.ofMinutes(1)));
+        IdempotencyOptions.defaults()
+            .withCreateTable(true)
+            .withDuplicateWait(Duration.ofMinutes(1)));
     Op op = rig.mutation();
     List<Background<Result<Void>>> calls = new ArrayList<>();
     for (int i = 0; i < 6; i++) {

@@ -286,6 +286,15 @@ public final class Guard {
     return remote ? unguarded(value) : value;
   }
 
+  /** Another owner would pass a changed schema, for one, on to the pool's next borrower. */
+  void checkRestorable() throws SQLException {
+    if (lease == null) {
+      throw forbid(
+          "The connection's settings cannot be changed while a transaction manager owns it, because"
+              + " nothing would restore them. Use SQL that ends with the transaction, such as SET LOCAL.");
+    }
+  }
+
   void undoAtClose(Sql.Action action) {
     if (lease != null) {
       lease.undoAtClose(action);

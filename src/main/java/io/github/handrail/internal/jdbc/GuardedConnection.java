@@ -202,6 +202,7 @@ final class GuardedConnection extends ForwardingConnection {
     if (Objects.equals(original, value)) {
       return;
     }
+    guard.checkRestorable();
     try {
       setter.set(guard.raw, value);
     } catch (SQLException e) {
