@@ -54,9 +54,14 @@ final class Telemetry {
     return observation;
   }
 
+  /** Loaded when the first input is logged. */
+  private static final class Inputs {
+    static final Redactor REDACTOR = new Redactor(RedactData.class);
+  }
+
   private void logInput(@Nullable Object input) {
     try {
-      String shown = new Redactor(RedactData.class).render(input);
+      String shown = Inputs.REDACTOR.render(input);
       sinks.log(logger, Level.DEBUG, null, "{} called with {}", handler, shown);
     } catch (Throwable e) {
       Sinks.broken(e);
