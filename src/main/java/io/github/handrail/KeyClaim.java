@@ -8,6 +8,7 @@ import io.github.handrail.internal.jdbc.KeyTable.Row;
 import io.github.handrail.internal.jdbc.Lease;
 import io.github.handrail.internal.jdbc.SqlFault;
 import io.github.handrail.internal.json.JsonException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -29,6 +30,8 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
   private final Duration duplicateWait;
   private final KeyTable table;
   private final long expiresAt;
+  private volatile long waitingSince; // The watchdog reads it.
+  private boolean connected;
   private @Nullable Answer unsent;
 
   KeyClaim(Call<I, O> call, IdempotencyKey key) {
@@ -43,10 +46,10 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
   Result<O> runIn(Transaction transaction) throws Exception {
     Row row =
         await(
-            giveUp -> {
+            () -> {
               transaction.close(); // Each try needs a fresh transaction.
               try {
-                return table.claim(transaction.unguarded(), Status.OK.name(), giveUp);
+                return claim(transaction.unguarded(), Status.OK.name());
               } catch (SQLException e) {
                 transaction.close(); // The failed try must not outrank the verdict on the wait.
                 throw e;
@@ -128,10 +131,10 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
     }
   }
 
-  private @Nullable Row claimAlone(BooleanSupplier giveUp) throws SQLException {
+  private @Nullable Row claimAlone() throws SQLException {
     try (Lease lease = call.lease()) {
       lease.begin(false, Lease.DEFAULT_ISOLATION);
-      Row row = table.claim(lease.connection(), RUNNING, giveUp);
+      Row row = claim(lease.connection(), RUNNING);
       if (row == null || row.owner() != Owner.NOBODY) {
         return row;
       }
@@ -171,11 +174,10 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
 
   /** Tries until the key is no longer in another call's hands, or the wait runs out. */
   private Row await(Try claim) throws SQLException {
-    long deadline = System.nanoTime() + duplicateWait.toNanos();
-    BooleanSupplier giveUp = () -> call.isStopped() || System.nanoTime() - deadline >= 0;
+    waitingSince = System.nanoTime();
     for (int attempt = 0; ; attempt++) {
       try {
-        Row row = claim.run(giveUp);
+        Row row = claim.run();
         if (row != null && !isRunningElsewhere(row)) {
           return row;
         }
@@ -186,7 +188,7 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
           throw e;
         }
       }
-      if (giveUp.getAsBoolean() || !Retry.pause(call, attempt)) {
+      if (mustGiveUp() || !Retry.pause(call, attempt)) {
         call.checkNotStopped();
         throw new FailureException(
             Result.Failure.of(
@@ -198,6 +200,19 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
                 null));
       }
     }
+  }
+
+  private @Nullable Row claim(Connection connection, String outcome) throws SQLException {
+    if (!connected) {
+      // Time spent waiting for the pool says nothing about a duplicate.
+      connected = true;
+      waitingSince = System.nanoTime();
+    }
+    return table.claim(connection, outcome, this::mustGiveUp);
+  }
+
+  private boolean mustGiveUp() {
+    return call.isStopped() || System.nanoTime() - waitingSince >= duplicateWait.toNanos();
   }
 
   private static boolean isRunningElsewhere(Row row) {
@@ -253,6 +268,6 @@ final class KeyClaim<I extends @Nullable Object, O extends @Nullable Object> {
 
   private interface Try {
     /** Returns null to be tried again. */
-    @Nullable Row run(BooleanSupplier giveUp) throws SQLException;
+    @Nullable Row run() throws SQLException;
   }
 }

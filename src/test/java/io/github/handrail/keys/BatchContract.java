@@ -18,6 +18,7 @@ import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
 import io.github.handrail.support.Database;
 import io.github.handrail.support.Sql;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -170,6 +171,27 @@ abstract class BatchContract extends Shop {
 
     assertThat(db.longs("select id from orders")).containsExactly(9L);
     assertWrittenAndHooked(1);
+  }
+
+  @Test
+  void takesTheIsolationAndTheRetriesOfItsOperations() {
+    Registry strict = registry();
+    PlaceOrder handler =
+        placeOrder(
+            strict,
+            HandlerOptions.mutation()
+                .withIsolation(Connection.TRANSACTION_SERIALIZABLE)
+                .withConflictRetries(1));
+    handler.next(success -> success);
+    handler.next(
+        success -> {
+          throw new SQLException("serialization failure", "40001");
+        });
+
+    assertThat(fresh(strict.dispatchAll(ORDERS, ALICE, KEY))).hasSize(3);
+
+    assertThat(handler.runs).hasValue(5);
+    assertWrittenAndHooked(3);
   }
 
   private static List<Order> orders(int count) {

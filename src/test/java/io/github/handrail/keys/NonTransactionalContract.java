@@ -39,10 +39,6 @@ abstract class NonTransactionalContract extends Shop {
         .register(new PlaceOrder(HandlerOptions.nonTransactional()));
   }
 
-  private PlaceOrder impatientCommand() {
-    return command(IMPATIENT);
-  }
-
   @Test
   void replaysASuccessAndRefusesAnotherInput() {
     Ticket first = fresh(send(command));
@@ -65,7 +61,7 @@ abstract class NonTransactionalContract extends Shop {
 
   @Test
   void neverRunsAgainUnderTheKeyOfAThrow() {
-    PlaceOrder other = impatientCommand();
+    PlaceOrder other = command(PATIENT);
     command.next(
         success -> {
           throw new IOException("The payment may have gone through");
@@ -81,7 +77,7 @@ abstract class NonTransactionalContract extends Shop {
 
   @Test
   void commitsItsClaimBeforeRunningSoThatACrashKeepsIt() throws Exception {
-    PlaceOrder other = impatientCommand();
+    PlaceOrder other = command(IMPATIENT);
     var proceed = new Signal();
     var first = sendAndHold(command, proceed, success -> success);
 
@@ -91,7 +87,7 @@ abstract class NonTransactionalContract extends Shop {
 
     assertThat(claims).isEqualTo(1);
     failed(duplicate, Status.CONFLICT, "IDEMPOTENCY_IN_FLIGHT");
-    assertThat(fresh(join(first))).isEqualTo(replayed(send(other)));
+    assertThat(fresh(join(first))).isEqualTo(replayed(send(command)));
   }
 
   @Test
@@ -140,7 +136,7 @@ abstract class NonTransactionalContract extends Shop {
     proceed.fire();
 
     failed(duplicate, Status.CONFLICT, "IDEMPOTENCY_IN_FLIGHT");
-    assertThat(fresh(join(first))).isEqualTo(replayed(send(mutation)));
+    assertThat(fresh(join(first))).isEqualTo(replayed(send(placeOrder())));
   }
 
   @Test
@@ -156,5 +152,15 @@ abstract class NonTransactionalContract extends Shop {
     assertThat(faults.isSpent()).isTrue();
     assertThat(replayed(send(unlucky))).isEqualTo(ticket);
     assertThat(unlucky.runs).hasValue(1);
+  }
+
+  @Test
+  void keepsTheKeyWhenItPassesOnAnUnknownOutcome() {
+    command.next(success -> Result.failure(Status.OUTCOME_UNKNOWN, "NO_REPLY", "No reply."));
+
+    failed(send(command), Status.OUTCOME_UNKNOWN, "NO_REPLY");
+
+    failed(send(command), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED");
+    assertThat(command.runs).hasValue(1);
   }
 }

@@ -94,7 +94,7 @@ abstract class RaceContract extends Shop {
     proceed.fire();
 
     assertThat(failed(duplicate, Status.CONFLICT, "IDEMPOTENCY_IN_FLIGHT").retryable()).isTrue();
-    assertThat(fresh(join(first))).isEqualTo(replayed(send(impatient)));
+    assertThat(fresh(join(first))).isEqualTo(replayed(send(placeOrder())));
     assertWrittenAndHooked(1);
   }
 

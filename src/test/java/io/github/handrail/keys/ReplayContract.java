@@ -247,4 +247,26 @@ abstract class ReplayContract extends Shop {
     assertThat(failed(send(handler), Status.OUTCOME_UNKNOWN).retryable()).isFalse();
     assertThat(db.count("orders")).isEqualTo(1);
   }
+
+  @Test
+  void replaysAnotherCallThatTookTheKeyOfItsLostCommit() {
+    var faults = new Faults();
+    PlaceOrder handler =
+        placeOrder(registry(builder -> builder.dataSource(faults.wrap(db.pool()))));
+    PlaceOrder other = placeOrder();
+    faults.before(
+        COMMIT,
+        () -> {
+          faults.before(
+              Faults.method("DataSource.getConnection"),
+              () -> fresh(join(inBackground(() -> send(other)))));
+          throw new SQLException("lost", "08006");
+        });
+
+    Ticket ticket = replayed(send(handler));
+
+    assertThat(other.runs).hasValue(1);
+    assertThat(hooked()).containsExactly(ticket);
+    assertWrittenAndHooked(1);
+  }
 }

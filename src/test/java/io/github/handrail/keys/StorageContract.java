@@ -73,12 +73,13 @@ abstract class StorageContract extends Shop {
 
   @Test
   void readsTheOtherOutcomesOfFormat1() throws SQLException {
-    PlaceOrder handler = placeOrder(registry(builder -> builder.idempotency(IMPATIENT)));
+    PlaceOrder handler = placeOrder();
+    PlaceOrder impatient = placeOrder(registry(builder -> builder.idempotency(IMPATIENT)));
     insert(1, FAR_FUTURE, List.of(hex(KEY_HASH)));
     Function<String, Result<Ticket>> with =
         outcome -> {
           db.execute("update handrail_idempotency set output = null, outcome = '" + outcome + "'");
-          return handler.handle(ORDER, CALLER, KEY);
+          return (outcome.equals("RUNNING") ? impatient : handler).handle(ORDER, CALLER, KEY);
         };
 
     assertThat(replayed(with.apply("OK"))).isNull();
@@ -224,6 +225,29 @@ abstract class StorageContract extends Shop {
 
     assertThat(db.longs("select count(distinct fingerprint) from handrail_idempotency"))
         .containsExactly(2L);
+  }
+
+  @Test
+  void sparesAKeyThatWasUsedAnewAfterThePurgeFoundIt() throws SQLException {
+    var faults = new Faults();
+    PlaceOrder handler =
+        placeOrder(registry(builder -> builder.dataSource(faults.wrap(db.pool()))));
+    insert(1, 1, hashes(1));
+    var purged = new Signal();
+    faults.before(
+        Faults.method("Connection.prepareStatement")
+            .and(step -> step.argument().startsWith("delete"))
+            .or(Faults.sql("begin"))
+            .and(step -> Thread.currentThread().getName().contains("purge")),
+        () -> {
+          db.execute("update handrail_idempotency set expires_at = " + FAR_FUTURE);
+          faults.after(Faults.commit(), purged::fire);
+        });
+
+    fresh(send(handler));
+    purged.await();
+
+    assertThat(db.count("handrail_idempotency")).isEqualTo(2);
   }
 
   private List<String> outcomes(String keyHash, String fingerprint, String output) {

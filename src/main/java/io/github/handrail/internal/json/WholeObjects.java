@@ -19,6 +19,7 @@ import tools.jackson.databind.deser.std.ContainerDeserializerBase;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.type.MapType;
+import tools.jackson.databind.util.NameTransformer;
 
 /**
  * Refuses an object that leaves out a primitive, which Jackson does only for constructor
@@ -83,6 +84,13 @@ final class WholeObjects extends ValueDeserializerModifier {
     @Override
     protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
       return new Bean(standard, primitives);
+    }
+
+    // Jackson 3.1.0 does not pass this on by itself.
+    @Override
+    public ValueDeserializer<Object> unwrappingDeserializer(
+        DeserializationContext context, NameTransformer names) {
+      return new Bean(_delegatee.unwrappingDeserializer(context, names), primitives);
     }
 
     @Override
