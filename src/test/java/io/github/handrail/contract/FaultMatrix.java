@@ -28,8 +28,8 @@ final class FaultMatrix {
   private static final List<Supplier<Throwable>> FAULTS =
       List.of(
           () -> new SQLException("injected", "HY000"),
-          () -> new IllegalStateException("injected"),
-          () -> new LinkageError("injected"));
+          () -> new LinkageError("injected"),
+          () -> new IllegalStateException("injected"));
 
   /** What the pool does on its own account and at its own times. */
   private static final String HOUSEKEEPING =
@@ -38,6 +38,7 @@ final class FaultMatrix {
   private final Rig rig;
   private final boolean abovePool;
   private final boolean jpa;
+  private final List<Supplier<Throwable>> faults;
   private final Faults jdbc;
   private final Op op;
 
@@ -53,6 +54,8 @@ final class FaultMatrix {
     this.rig = rig;
     this.jpa = jpa;
     this.abovePool = abovePool;
+    // An unchecked fault costs a new connection, so the second kind runs in one matrix of the four.
+    faults = abovePool && commits ? FAULTS : FAULTS.subList(0, 2);
     rig.usePoolOfOne();
     jdbc = abovePool ? rig.faultsAbovePool() : rig.faultsBeneathPool();
     Op succeeding = rig.mutation();
@@ -80,7 +83,7 @@ final class FaultMatrix {
         .anyMatch(Faults.sql("insert"));
     List<String> broken = new ArrayList<>();
     for (int index = 0; index < steps.size(); index++) {
-      for (Supplier<Throwable> fault : FAULTS) {
+      for (Supplier<Throwable> fault : faults) {
         for (boolean after : List.of(false, true)) {
           var cell = new Cell(steps, index, after, fault.get());
           if (cell.isFair()) {
