@@ -116,6 +116,7 @@ final class Soak {
   }
 
   private static void cleanUp(Journal journal) {
+    Thread.setDefaultUncaughtExceptionHandler((thread, causedByCleaningUp) -> {});
     journal.close();
     List<ProcessHandle> nodes = ProcessHandle.current().children().toList();
     nodes.forEach(ProcessHandle::destroyForcibly);
