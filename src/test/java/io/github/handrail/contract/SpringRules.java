@@ -178,6 +178,15 @@ interface SpringRules {
   }
 
   @Test
+  default void namesADuplicateInsideABatchOfJdbcTemplate(Rig rig) {
+    List<Object[]> ids = List.of(new Object[] {2}, new Object[] {1});
+
+    rig.assertRolledBack(
+        rig.call(ctx -> spring().jdbc.batchUpdate("insert into items values (?)", ids)),
+        "UNIQUE_VIOLATION");
+  }
+
+  @Test
   default void keepsWhatAHookWritesThroughSpringWithOneConnection(Rig rig) {
     rig.usePoolOfOne();
     Op inner = rig.mutation();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.handrail.BaseHandler;
 import io.github.handrail.Handler;
 import io.github.handrail.HandlerContext;
+import io.github.handrail.Interceptor;
 import io.github.handrail.Registry;
 import io.github.handrail.Result;
 import io.github.handrail.spring.Application.AddNote;
@@ -177,6 +178,25 @@ class HandlerBeansTest {
               context.getBean(Registry.class).dispatch(new Note("a"), REQUEST).orElseThrow();
               assertThat(seenNotes(context)).containsExactly("a");
             });
+  }
+
+  static class Auditing {
+    @Bean
+    Interceptor audit(@Lazy Handler<Note, Void> addNote) {
+      return invocation -> {
+        if (invocation.input() instanceof String text) {
+          addNote.handle(new Note(text), REQUEST).orElseThrow();
+        }
+        return invocation.proceed();
+      };
+    }
+  }
+
+  @Test
+  void letsAnInterceptorCallAHandlerThatItInjectsLazily() {
+    app.withUserConfiguration(Auditing.class, CallsAtStartUp.class, AddTwice.class, AddNote.class)
+        .run(
+            context -> assertThat(seenNotes(context)).containsExactly("early", "early1", "early2"));
   }
 
   @Test
