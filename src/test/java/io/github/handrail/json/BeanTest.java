@@ -111,7 +111,6 @@ class BeanTest {
       {'kind':'mixed','n':7,'name':'a'}   | {'kind':'mixed','name':'a'}  | /n
       {'kind':'mixed','name':'a','n':7}   | {'kind':'mixed'}             | /n
       {'kind':'built','n':7}              | {'kind':'built'}             | /n
-      {'kind':'flat','cell_n':7}          | {'kind':'flat'}              | /n
       {'cells':{'1':[{'n':4}],'2':['abc']},'kind':'holder'} | {'cells':{'1':[{'n':4},{}]},'kind':'holder'} | /cells/1/1/n
       """)
   void takesItWithItsPrimitivesAndRefusesItWithout(String with, String without, String pointer) {
@@ -124,5 +123,14 @@ class BeanTest {
     String json = "{'cells':{'1':[],'+1':[]},'kind':'holder'}";
 
     assertThat(Echo.refusal(new Echo<Counted>() {}.receive(json)).pointer()).isEqualTo("/cells");
+  }
+
+  @Test
+  void tellsUnwrappedMembersFromUnknownOnes() {
+    Object flat = fresh(new Echo<Counted>() {}.receive("{'kind':'flat','cell_n':7}"));
+    var unknown = Echo.refusal(new Echo<Counted>() {}.receive("{'kind':'flat','cell_n':7,'x':1}"));
+
+    assertThat(((Counted) flat).count()).isEqualTo(7);
+    assertThat(unknown.pointer()).isEqualTo("/x");
   }
 }

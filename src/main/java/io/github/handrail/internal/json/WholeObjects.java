@@ -37,7 +37,7 @@ final class WholeObjects extends ValueDeserializerModifier {
       if (property.getType().isPrimitive()
           && !property.isCreatorProperty()
           && property.getInjectableValueId() == null) {
-        builder.addOrReplaceProperty(new Primitive(property, property.getName()), true);
+        builder.addOrReplaceProperty(new Primitive(property), true);
       }
     }
     return builder;
@@ -53,7 +53,7 @@ final class WholeObjects extends ValueDeserializerModifier {
           .forEachRemaining(
               property -> {
                 if (property instanceof Primitive primitive) {
-                  primitives.put(primitive.id, primitive.getType().getRawClass());
+                  primitives.put(primitive.getName(), primitive.getType().getRawClass());
                 }
               });
     }
@@ -86,11 +86,12 @@ final class WholeObjects extends ValueDeserializerModifier {
       return new Bean(standard, primitives);
     }
 
-    // Jackson 3.1.0 does not pass this on by itself.
+    // Left bare: Jackson tells unwrapped members from unknown ones only by its own deserializer.
     @Override
+    @SuppressWarnings("unchecked")
     public ValueDeserializer<Object> unwrappingDeserializer(
         DeserializationContext context, NameTransformer names) {
-      return new Bean(_delegatee.unwrappingDeserializer(context, names), primitives);
+      return (ValueDeserializer<Object>) _delegatee.unwrappingDeserializer(context, names);
     }
 
     @Override
@@ -120,17 +121,14 @@ final class WholeObjects extends ValueDeserializerModifier {
   }
 
   private static final class Primitive extends SettableBeanProperty.Delegating {
-    /** Its first name, which stays when unwrapping gives it a prefix. */
-    final String id;
 
-    Primitive(SettableBeanProperty property, String id) {
+    Primitive(SettableBeanProperty property) {
       super(property);
-      this.id = id;
     }
 
     @Override
     protected SettableBeanProperty withDelegate(SettableBeanProperty property) {
-      return new Primitive(property, id);
+      return new Primitive(property);
     }
 
     @Override
@@ -156,7 +154,7 @@ final class WholeObjects extends ValueDeserializerModifier {
 
     private SettableBeanProperty strikeOff(DeserializationContext context) {
       if (context.getAttribute(Bean.class) instanceof Map<?, ?> missing) {
-        missing.remove(id);
+        missing.remove(getName());
       }
       return delegate;
     }
