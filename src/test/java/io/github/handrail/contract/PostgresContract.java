@@ -57,6 +57,18 @@ public interface PostgresContract {
   }
 
   @Test
+  default void tellsTheServerThatAQueryIsReadOnly(Rig rig) {
+    String mode = "select current_setting('transaction_read_only')::boolean::int";
+    rig.usePoolOfOne();
+
+    Rig.assertSuccess(
+        rig.handler(
+                HandlerOptions.query(), ctx -> assertThat(rig.query(ctx, mode)).containsExactly(1L))
+            .call(0));
+    rig.assertCommitted(rig.mutation().call(1), 1);
+  }
+
+  @Test
   default void namesAnExclusionConstraint(Rig rig) {
     Result<Void> result =
         rig.call(

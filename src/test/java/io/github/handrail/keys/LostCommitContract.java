@@ -9,14 +9,18 @@ import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Ticket;
 import io.github.handrail.support.Database;
+import io.github.handrail.support.Faults;
 import io.github.handrail.support.Relay;
 import io.github.handrail.support.Relay.Mishap;
 import io.github.handrail.support.Signal;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
 /** A connection that breaks around the commit of a keyed call. */
 abstract class LostCommitContract extends Shop {
@@ -118,6 +122,33 @@ abstract class LostCommitContract extends Shop {
     replayed(send(relayed));
     assertThat(db.count("orders")).isEqualTo(1);
     assertThat(hooked()).isEmpty();
+  }
+
+  @Test
+  void limitsTheWaitForASilentServerOnlyWhileItSettles() {
+    var jdbc = new Faults();
+    PlaceOrder watched = placeOrder(registry(builder -> builder.dataSource(jdbc.wrap(db.pool()))));
+    List<Integer> limits = new ArrayList<>();
+    Executable note = () -> limits.add(jdbc.lastConnection().getNetworkTimeout());
+    watched.next(
+        success -> {
+          jdbc.after(
+              Faults.commit()
+                  .or(
+                      step ->
+                          step.argument().endsWith("; commit")
+                              && step.method().contains("execute")),
+              () -> {
+                jdbc.before(Faults.sql("insert"), note);
+                jdbc.before(Faults.method("Connection.close").and(step -> !limits.isEmpty()), note);
+                throw new SQLException("The reply was lost", "08006");
+              });
+          return success;
+        });
+
+    fresh(send(watched));
+
+    assertThat(limits).containsExactly(5_000, 0);
   }
 
   private PlaceOrder.Ending suffering(Mishap mishap) {
