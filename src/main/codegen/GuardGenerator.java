@@ -21,9 +21,11 @@ final class GuardGenerator {
 
   /** Besides {@code execute*}, the methods that make the database run a statement further. */
   private static final Set<String> STEPS =
-      Set.of(
-          "next previous first last absolute relative afterLast isLast getMoreResults insertRow updateRow deleteRow refreshRow"
-              .split(" "));
+      Set.of("getMoreResults", "insertRow", "updateRow", "deleteRow", "refreshRow");
+
+  /** These may too, but come once a row, and so must be cheap. */
+  private static final Set<String> MOVES =
+      Set.of("next", "previous", "first", "last", "absolute", "relative", "afterLast", "isLast");
 
   private static final String CLASS =
       """
@@ -76,6 +78,19 @@ final class GuardGenerator {
             throw e;
           } finally {
             guard.afterRun(text);
+          }
+      """;
+
+  private static final String MOVE =
+      """
+          guard.beforeMove(this);
+          try {
+            %s;
+          } catch (Throwable e) {
+            guard.fail(e);
+            throw e;
+          } finally {
+            guard.afterMove();
           }
       """;
 
@@ -141,6 +156,8 @@ final class GuardGenerator {
       return PREPARE.formatted(call, sql);
     } else if (name.startsWith("execute")) {
       return RUN.formatted(call, sql == null ? "prepared()" : "guard.inspect(" + sql + ")");
+    } else if (MOVES.contains(name)) {
+      return MOVE.formatted(call);
     } else if (STEPS.contains(name)) {
       return RUN.formatted(call, "SqlText.PLAIN");
     }

@@ -36,6 +36,11 @@ abstract class StubDatabase implements DataSource {
     return session;
   }
 
+  @Override
+  public boolean isWrapperFor(Class<?> type) {
+    return false;
+  }
+
   /** Returns the commits so far. The calling threads must be at rest. */
   long commits() {
     return sessions.stream().mapToLong(session -> session.commits).sum();

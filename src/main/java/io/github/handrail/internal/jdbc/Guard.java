@@ -35,6 +35,7 @@ public final class Guard {
   private volatile @Nullable Throwable failure;
   private @Nullable Throwable fatal;
   private boolean sawEverything = true;
+  private boolean checksEveryRow;
 
   /**
    * Starts guarding for the current thread.
@@ -54,6 +55,7 @@ public final class Guard {
     this.lease = lease;
     this.transactional = transactional;
     this.supervisor = supervisor;
+ this.checksEveryRow = mustCheckEveryRow();
 
     this.connection = new GuardedConnection(this, raw);
   }
@@ -75,7 +77,13 @@ public final class Guard {
   public Supervisor superviseBy(Supervisor next) {
     Supervisor previous = supervisor;
     supervisor = next;
+    checksEveryRow = mustCheckEveryRow();
     return previous;
+  }
+
+  /** A cursor's move writes nothing, so it matters only to a deadline or a borrower. */
+  private boolean mustCheckEveryRow() {
+    return !transactional || supervisor.isStoppable();
   }
 
   Supervisor supervisor() {
@@ -209,6 +217,19 @@ public final class Guard {
     }
   }
 
+  void beforeMove(Guarded cursor) throws SQLException {
+    checkAccess();
+    if (checksEveryRow) {
+      beforeRun(cursor.running(), SqlText.PLAIN);
+    }
+  }
+
+  void afterMove() {
+    if (watch != null) {
+      watch.disarm();
+    }
+  }
+
   /** Its statements would otherwise run, unseen, in the transaction of the handler that has it. */
   void checkNotLent() throws SQLException {
     if (lease != null && lease.isLent()) {
@@ -219,9 +240,7 @@ public final class Guard {
   }
 
   void afterRun(SqlText succeeded) {
-    if (watch != null) {
-      watch.disarm();
-    }
+ afterMove();
     if (transactional && !succeeded.savepoint().isEmpty()) {
       savepoints().record(succeeded);
     }
