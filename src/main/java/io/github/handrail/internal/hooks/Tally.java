@@ -5,8 +5,14 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** Counts work in progress without making its threads contend. */
 public final class Tally {
-  private final LongAdder begun = new LongAdder();
-  private final LongAdder ended = new LongAdder();
+  private final LongAdder begun = new Padded();
+  private final LongAdder ended = new Padded();
+
+  /** Callers begin hooks and workers end them, so the two counts must not share a cache line. */
+  @SuppressWarnings("UnusedVariable")
+  private static final class Padded extends LongAdder {
+    long a, b, c, d, e, f, g, h;
+  }
 
   public void begin() {
     begun.increment();

@@ -55,7 +55,7 @@ public final class Guard {
     this.lease = lease;
     this.transactional = transactional;
     this.supervisor = supervisor;
- this.checksEveryRow = mustCheckEveryRow();
+    this.checksEveryRow = mustCheckEveryRow();
 
     this.connection = new GuardedConnection(this, raw);
   }
@@ -240,7 +240,7 @@ public final class Guard {
   }
 
   void afterRun(SqlText succeeded) {
- afterMove();
+    afterMove();
     if (transactional && !succeeded.savepoint().isEmpty()) {
       savepoints().record(succeeded);
     }
