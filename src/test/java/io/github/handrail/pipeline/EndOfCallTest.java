@@ -198,10 +198,18 @@ class EndOfCallTest extends PipelineFixture {
   }
 
   @Test
-  void aPendingHookHasAThreadThatKeepsTheJvmAliveUntilItEnds() throws Exception {
+  void eachPendingHookHasAThreadThatKeepsTheJvmAliveUntilItEnds() throws Exception {
+    assertKeptAliveDuringAHook("First");
+    assertKeptAliveDuringAHook("Second");
+  }
+
+  private void assertKeptAliveDuringAHook(String name) throws InterruptedException {
     var release = new Signal();
     var earlier = Thread.getAllStackTraces().keySet();
-    addNote().afterCommit((r, ctx) -> release.await()).register(registry).handle("a", USER);
+    TestHandler.of(name, (none, ctx) -> Result.ok())
+        .afterCommit((r, ctx) -> release.await())
+        .register(registry)
+        .handle("a", USER);
     Thread keeper =
         Thread.getAllStackTraces().keySet().stream()
             .filter(

@@ -275,6 +275,7 @@ class HookLaneTest extends PipelineFixture {
       assertThat(seen).hasValue(host.submit(() -> Thread.currentThread().getName()).get() + "null");
       assertThat(host.submit(MDC::getCopyOfContextMap).get()).isEqualTo(Map.of("thread", "own"));
       assertThat(host.submit(() -> Span.current().getSpanContext().isValid()).get()).isFalse();
+      host.submit(hosted::close).get(); // Refused if the thread still counted as inside the hook.
     } finally {
       host.shutdown();
     }
