@@ -20,12 +20,15 @@ final class GuardGenerator {
   private static final String PACKAGE = "io.github.handrail.internal.jdbc";
 
   /** Besides {@code execute*}, the methods that make the database run a statement further. */
-  private static final Set<String> STEPS =
-      Set.of("getMoreResults", "insertRow", "updateRow", "deleteRow", "refreshRow");
+  private static final Set<String> STEPS = Set.of("getMoreResults", "refreshRow");
+
+  private static final Set<String> WRITES = Set.of("insertRow", "updateRow", "deleteRow");
 
   /** These may too, but come once a row, and so must be cheap. */
   private static final Set<String> MOVES =
       Set.of("next", "previous", "first", "last", "absolute", "relative", "afterLast", "isLast");
+
+  private static final String DRAIN = "drainResult();\n      ";
 
   private static final String CLASS =
       """
@@ -50,19 +53,37 @@ final class GuardGenerator {
           try {
             %s;
           } catch (java.sql.SQLException e) {
+            guard.%s(e);
+            throw e;
+          }
+      """;
+
+  /** For a call that may wait for the database, though it runs no statement of the handler's. */
+  private static final String WAIT =
+      """
+          guard.checkAccess();
+          guard.enter(running());
+          try {
+            %s;
+          } catch (java.sql.SQLException e) {
             guard.notice(e);
             throw e;
+          } finally {
+            guard.lease.exit();
           }
       """;
 
   private static final String PREPARE =
       """
           SqlText text = guard.inspect(%2$s);
+          guard.enter(null);
           try {
             %1$s;
           } catch (Throwable e) {
             guard.fail(e);
             throw e;
+          } finally {
+            guard.lease.exit();
           }
       """;
 
@@ -77,7 +98,7 @@ final class GuardGenerator {
             guard.fail(e);
             throw e;
           } finally {
-            guard.afterRun(text);
+            guard.afterRun(running(), text);
           }
       """;
 
@@ -147,6 +168,9 @@ final class GuardGenerator {
     List<? extends VariableElement> parameters = method.getParameters();
     String arguments = parameters.stream().map(Object::toString).collect(joining(", "));
     String call = guardResult(method, "delegate.%s(%s)".formatted(name, arguments));
+    if (name.endsWith("Batch")) {
+      call = "noteBatch(%s);\n      %s".formatted(name.equals("addBatch"), call);
+    }
     String sql = parameters.isEmpty() ? null : parameters.get(0).toString();
     if (method.getReturnType().toString().equals("java.sql.Connection")) {
       return "    guard.checkAccess();\n    return guard.connection();\n";
@@ -155,13 +179,19 @@ final class GuardGenerator {
     } else if (name.startsWith("prepare")) {
       return PREPARE.formatted(call, sql);
     } else if (name.startsWith("execute")) {
-      return RUN.formatted(call, sql == null ? "prepared()" : "guard.inspect(" + sql + ")");
+      return RUN.formatted(DRAIN + call, sql == null ? "prepared()" : "guard.inspect(" + sql + ")");
     } else if (MOVES.contains(name)) {
       return MOVE.formatted(call);
     } else if (STEPS.contains(name)) {
-      return RUN.formatted(call, "SqlText.PLAIN");
+      boolean closesRows = name.equals("getMoreResults") && parameters.isEmpty();
+      return RUN.formatted(closesRows ? DRAIN + call : call, "SqlText.PLAIN");
+    } else if (WRITES.contains(name)) {
+      return RUN.formatted(call, "guard.permit(SqlText.WRITE)");
+    } else if (name.equals("close")
+        || method.getEnclosingElement().toString().matches(".*(Connection|MetaData)")) {
+      return WAIT.formatted(call);
     }
-    return FORWARD.formatted(call);
+    return FORWARD.formatted(call, name.startsWith("get") ? "noticeInGetter" : "notice");
   }
 
   /** Keeps the driver's own objects from leaking out through a return value. */

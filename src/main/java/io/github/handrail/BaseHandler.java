@@ -2,6 +2,9 @@ package io.github.handrail;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.handrail.internal.telemetry.Observation;
+import io.github.handrail.internal.value.HandlerTypes;
+import io.github.handrail.internal.value.LazyId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class BaseHandler<TInput extends @Nullable Object, TOutput extends @Nullable Object>
     implements Handler<TInput, TOutput> {
+  private static final Result<Void> ALLOWED = Result.ok();
+
   // Written by register, not by a constructor, so that a class proxy has it too.
   volatile @Nullable Registration<TInput, TOutput> registration;
 
@@ -29,39 +34,102 @@ public abstract class BaseHandler<TInput extends @Nullable Object, TOutput exten
    * @throws Error if the handler threw one, after the rollback
    */
   @Override
+  @CheckReturnValue
   public final Result<TOutput> handle(TInput input, RequestContext request, CallOptions call) {
     Registration<TInput, TOutput> self = registered();
-    Settings settings = self.settingsFor(call); // 1. options
-    if (!settings.allows(requireNonNull(request, "request"))) { // 2. scopes
-      return self.telemetry.refused(request, Result.forbidden());
+    Settings settings = self.settingsFor(call);
+    if (!settings.allows(requireNonNull(request, "request"))) {
+      return self.refuse(input, request, Result.forbidden());
     }
-    var run = new Call<>(self, input, request, call, settings);
-    Observation observation = self.telemetry.start(run); // 3. span, log scope, counter, clock
+    Frame parent = Frame.current();
+    Observation observation = self.start(input, request, settings, parent);
+    var run =
+        new Call<>(
+            self, input, request, call, settings, new LazyId(), observation.traceId(), parent);
+    Frame frame = Frame.enter(run, parent);
+    Boundary<TInput, TOutput> boundary = Boundary.of(run, frame);
+    Result<TOutput> result = null;
     try {
-      Result<TOutput> result;
-      Error error = null;
       try {
-        run.enter(); // 4. the hook's place
-        result = Retry.run(run); // 4 to 7. key, validate, authorize, execute, commit
-      } catch (Throwable thrown) {
-        result = run.failureFor(thrown); // 8. the table, then mapFailure
-        error = thrown instanceof Error e ? e : null;
-      }
-      result = self.telemetry.finish(observation, run, result); // 9. record
-      if (error != null) {
+        result = boundary.run(() -> InterceptorChain.run(0, frame, () -> runSteps(run, frame)));
+      } catch (Error error) {
+        self.finish(run, observation, Failures.unhandled(error));
         throw error;
+      } catch (Throwable thrown) {
+        result = failureFor(run, thrown);
       }
-      run.handOver(result, observation); // 10. afterCommit
+      result = self.finish(run, observation, boundary.judge(result));
+      boundary.handOver(result, observation);
       return result;
     } finally {
-      run.exit();
+      frame.exit();
+      boundary.close(result);
+    }
+  }
+
+  @SuppressWarnings("unchecked") // A frame and its key belong to the same call.
+  final Result<TOutput> runSteps(Call<TInput, TOutput> call, Frame frame) throws Exception {
+    frame.phase = Frame.Phase.CHECKING;
+    List<InputError> errors = call.self.returned(validate(call.input), "validate");
+    if (!errors.isEmpty() && !frame.isReplay()) {
+      return Result.invalid(errors);
+    }
+    frame.beforeAuthorize();
+    Result<Void> decision;
+    try {
+      decision = call.self.returned(authorize(call.input, frame), "authorize");
+    } catch (FailureException e) {
+      frame.decision = e.failure().propagate();
+      throw e;
+    }
+    var keyed = (Keyed<TInput, TOutput>) frame.keyed;
+    if (frame.isReplay()) {
+      frame.decision = decision;
+      return Replays.seenByInterceptors(decision, keyed);
+    } else if (decision instanceof Result.Failure<Void> denial) {
+      return denial.propagate();
+    }
+    frame.beginExecute();
+    return keyed == null
+        ? call.self.executed(execute(call.input, frame))
+        : keyed.execute(() -> call.self.executed(execute(call.input, frame)));
+  }
+
+  /** Maps a throw to a failure, then applies mapFailure. A nested call's failure passes through. */
+  final Result.Failure<TOutput> failureFor(Call<TInput, TOutput> call, Throwable thrown) {
+    Result.Failure<TOutput> passing = Failures.passing(thrown);
+    if (passing != null) {
+      return passing;
+    }
+    Result.Failure<TOutput> failure = Failures.of(call, thrown);
+    try {
+      return requireNonNull(mapFailure(failure), "mapFailure returned null");
+    } catch (Throwable e) {
+      call.self.telemetry.mapFailureFailed(e);
+      return failure;
     }
   }
 
   // Final so that a class proxy runs it too, rather than passing it to its unregistered target.
   @Override
+  @CheckReturnValue
   public final Result<TOutput> handle(TInput input, RequestContext request) {
     return handle(input, request, CallOptions.defaults());
+  }
+
+  @Override
+  public final TOutput handleOrThrow(TInput input, RequestContext request, CallOptions call) {
+    try {
+      return handle(input, request, call.failingWithCaller()).orElseThrow();
+    } catch (Throwable e) {
+      Nesting.doomCaller(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public final TOutput handleOrThrow(TInput input, RequestContext request) {
+    return handleOrThrow(input, request, CallOptions.defaults());
   }
 
   /**
@@ -87,12 +155,23 @@ public abstract class BaseHandler<TInput extends @Nullable Object, TOutput exten
   /**
    * Decides whether this caller may act on this input. If it uses {@code ctx.connection()}, that is
    * the transaction which {@link #execute} continues, so its locks hold. It may call queries, but
-   * no mutation.
+   * no mutation. It also runs before a stored answer is {@linkplain HandlerContext#replaying
+   * replayed}.
    *
    * @return {@link Result#ok()} to go on, or the failure to return
    */
   protected Result<Void> authorize(TInput input, HandlerContext ctx) throws Exception {
-    return Steps.ALLOWED;
+    return ALLOWED;
+  }
+
+  /**
+   * Returns what must be the same for a repeat of an idempotency key to count as the same request.
+   * The default is the whole input. Override it to leave out a value that the server fills in, or
+   * to stand in for one that cannot be compared, such as an upload. A JSON call goes by its body
+   * instead.
+   */
+  protected @Nullable Object fingerprint(TInput input) {
+    return input;
   }
 
   /**
@@ -105,6 +184,10 @@ public abstract class BaseHandler<TInput extends @Nullable Object, TOutput exten
    * Runs once for each committed operation of a mutation, on another thread. A throw is logged and
    * counted, and changes nothing. It is not retried, and a crash loses it: for an effect that must
    * happen, store the intent in {@link #execute} and start a sweep from here.
+   *
+   * <p>It has none of the caller's thread-locals, unless a {@link Registry.Builder#hookDecorator}
+   * or the executor carries them. The receipt's input and output are not copies; see {@link
+   * Receipt}.
    */
   protected void afterCommit(Receipt<TInput, TOutput> receipt, HandlerContext ctx)
       throws Exception {}

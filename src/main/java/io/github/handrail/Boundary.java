@@ -1,179 +1,257 @@
 package io.github.handrail;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
-import io.github.handrail.internal.jdbc.Guard;
-import io.github.handrail.internal.jdbc.Savepoints;
-import io.github.handrail.internal.jdbc.SqlFault;
-import io.github.handrail.internal.jdbc.Supervisor;
-import java.util.function.BooleanSupplier;
+import io.github.handrail.internal.hooks.Lane;
+import io.github.handrail.internal.hooks.WaitingHooks;
+import io.github.handrail.internal.jdbc.GuardException;
+import io.github.handrail.internal.keys.Key;
+import io.github.handrail.internal.telemetry.Observation;
+import io.github.handrail.internal.telemetry.Telemetry;
+import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Decides the fate of one attempt's work: by a transaction, by a savepoint, or not at all. */
-final class Boundary {
-  private Boundary() {}
+/**
+ * Decides the fate of one call's work. This class admits the call and reserves a place for its
+ * hook; each form encloses the work in its own way.
+ */
+abstract sealed class Boundary<I extends @Nullable Object, O extends @Nullable Object>
+    permits Outermost, Nested, Joined, Command {
+  private static final long PLACE_WAIT_NANOS = 100_000_000;
+  private static final long PLACE_POLL_NANOS = 500_000;
 
-  static <I extends @Nullable Object, O extends @Nullable Object> Result<O> run(Call<I, O> call)
-      throws Throwable {
+  final Call<I, O> call;
+  final Frame frame;
+  private @Nullable Key key;
+  private @Nullable Runnable turn;
+  private boolean admitted;
+
+  /** Whether the call has a place in its lane that no transaction has taken over yet. */
+  private boolean holdsPlace;
+
+  /** Whether a keyed call got as far as its handler while the lane was full. */
+  private boolean lackedPlace;
+
+  /**
+   * The hooks and places of the latest attempt that ran the handler; null in a caller's
+   * transaction.
+   */
+  private @Nullable WaitingHooks attempted;
+
+  Boundary(Call<I, O> call, Frame frame) {
+    this.call = call;
+    this.frame = frame;
+  }
+
+  static <I extends @Nullable Object, O extends @Nullable Object> Boundary<I, O> of(
+      Call<I, O> call, Frame frame) {
+    frame.chooseDatabase();
+    Transaction enclosing = Nesting.enclosingTransaction(frame);
+    if (enclosing != null) {
+      return new Nested<>(call, frame, enclosing);
+    }
     if (call.self.kind == HandlerKind.NON_TRANSACTIONAL) {
-      return none(call);
+      return new Command<>(call, frame);
     }
-    return call.joined == null ? outermost(call) : nested(call, call.joined);
+    Transactions owner = frame.services().transactions;
+    Transactions.Joining foreign =
+        owner == null || call.settings.needsOwnTransaction()
+            ? null
+            : owner.join(call.definition(null)).orElse(null);
+    return foreign == null ? new Outermost<>(call, frame) : new Joined<>(call, frame, foreign);
   }
 
-  private static <I extends @Nullable Object, O extends @Nullable Object> Result<O> outermost(
-      Call<I, O> call) throws Throwable {
-    call.checkNotStopped();
-    var transaction = new Transaction(call);
-    KeyClaim<I, O> claim = call.key == null ? null : new KeyClaim<>(call, call.key);
-    Result<O> result;
-    Throwable commitError;
-    call.session = transaction;
+  /** Runs the work, and keeps or undoes what it did. */
+  abstract Result<O> enclose(Callable<Result<O>> work, @Nullable Key key) throws Throwable;
+
+  /** Returns the hooks that wait for the commit which the work belongs to, once it has run. */
+  abstract @Nullable WaitingHooks waitingHooks();
+
+  /** Returns the transaction that the call runs in, if that is its caller's. */
+  @Nullable Transaction callersTransaction() {
+    return null;
+  }
+
+  /** Tells whether it is the call's caller who commits. */
+  boolean isProvisional() {
+    return false;
+  }
+
+  /** Keeps the caller from committing a provisional success. */
+  void doom(Throwable cause) {}
+
+  /** Refuses the call before it borrows a connection, or else runs it. */
+  final Result<O> run(Callable<Result<O>> work) throws Throwable {
+    // What an admitted call or a hook starts is part of that work, and runs even during close.
+    if (!Frame.isWithin(frame.parent, frame.services())
+        && !frame.services().afterCall.isRunningForAdmittedCall()) {
+      admitted = frame.services().admission.enter();
+      if (!admitted) {
+        throw Failures.refusal(
+            Status.SERVICE_UNAVAILABLE, "REGISTRY_CLOSED", "The service is shutting down.");
+      }
+    }
+    Transaction callers = callersTransaction();
+    frame.checkDatabase();
+    Nesting.check(frame, callers);
+    key = Keys.of(call, frame, callers == null ? call : callers.root.call);
+    if (key == null) {
+      return reserveAndEnclose(work);
+    }
+    frame.operationId = key.operationId();
+    frame.services().prepareKeyTable(frame.database(), frame::borrow);
+    turn = frame.services().turns.await(frame.database(), key, call);
+    if (turn == null) {
+      throw Keyed.inFlight(call);
+    }
     try {
-      result = work(call, transaction, claim);
-      if (!Call.didWork(result)) {
-        return result;
-      }
-      transaction.verify();
-      if (call.isReadOnly()) {
-        return result;
-      }
-      commitError = transaction.commit(claim);
+      return reserveAndEnclose(work);
     } finally {
-      call.session = null;
-      transaction.close();
+      endTurn();
     }
-    if (commitError == null) {
-      return result;
-    } else if (SqlFault.provesRollback(commitError)) {
-      throw commitError;
-    }
-    return claim == null ? Failures.unknown(commitError, false) : claim.settle(result, commitError);
   }
 
-  private static <I extends @Nullable Object, O extends @Nullable Object> Result<O> nested(
-      Call<I, O> call, Transaction transaction) throws Throwable {
-    if (!call.services.canTransact()) {
-      return withoutDatabase(call, transaction);
+  /** Lets the next call with the same key go to the database. */
+  final void endTurn() {
+    if (turn != null) {
+      turn.run();
     }
-    Guard guard = transaction.guard();
-    // A batch fails as a whole, so its mutations need no savepoints.
-    boolean wholeBatch = call.parent instanceof Call<?, ?> outer && outer.isBatch();
+  }
 
-    Supervisor caller = guard.superviseBy(call);
-    Savepoints.Point point = null;
-    BooleanSupplier rewind = () -> true;
-    Result.Failure<O> failed = null;
-    call.session = transaction;
-    try {
-      call.checkNotStopped();
-      Nesting.checkIsolation(call, transaction);
-      rewind = null; // The owner may send the caller's delayed writes, and that may fail.
-      rewind = transaction.mark(call.isReadOnly());
-      point =
-          rewind != null && (!wholeBatch || call.isReadOnly()) ? guard.savepoints().enter() : null;
-      Result<O> result = work(call, transaction, null);
-      if (result instanceof Result.Failure<O> failure) {
-        failed = failure;
-        return failure;
-      }
-      guard.checkWhole();
-      call.checkNotStopped();
-      if (point != null) {
-        if (call.isReadOnly()) {
-          transaction.flush();
-          guard.savepoints().rollbackTo(point);
+  /** Has the last word on the result, after {@code mapFailure}. */
+  Result<O> judge(Result<O> result) {
+    return result;
+  }
+
+  private Result<O> reserveAndEnclose(Callable<Result<O>> work) throws Throwable {
+    Lane lane = Settings.isOn(call.settings.dropWhenFull) ? null : call.self.lane;
+    Callable<Result<O>> attempt = () -> attempt(work, lane);
+    if (lane == null || isProvisional()) {
+      return enclose(attempt, key);
+    }
+    holdsPlace = lane.places.tryTake();
+    if (!holdsPlace && key != null) {
+      // A replay needs no place, and only the key's row can tell whether this is one.
+      try {
+        return enclose(attempt, key);
+      } catch (FailureException e) {
+        if (!lackedPlace) {
+          throw e;
         }
-        guard.savepoints().release(point);
       }
-      return result;
-    } catch (Throwable thrown) {
-      failed = Failures.of(call, thrown);
-      if (failed.status() == Status.CANCELED || Failures.isConflict(thrown)) {
-        guard.doom(new FailureException(failed));
-      }
-      throw thrown;
-    } finally {
-      if (failed != null && !rewinds(rewind)) {
-        transaction.forbidCommit(new FailureException(failed));
-      }
-      if (failed != null && point != null) {
-        undo(guard, point);
-      }
-      call.session = null;
-      guard.superviseBy(caller);
     }
+    holdsPlace = holdsPlace || awaitPlace(lane);
+    return enclose(attempt, key);
   }
 
-  private static boolean rewinds(@Nullable BooleanSupplier rewind) {
+  /** Runs the handler, provided that the transaction has a place in {@code lane}. */
+  private Result<O> attempt(Callable<Result<O>> work, @Nullable Lane lane) throws Exception {
+    WaitingHooks hooks = waitingHooks();
+    if (hooks != null && !isProvisional()) {
+      if (attempted != null) {
+        hooks.takePlacesOf(attempted);
+      }
+      attempted = hooks;
+    }
+    if (holdsPlace) {
+      holdsPlace = false;
+      requireNonNull(hooks).keep(requireNonNull(lane));
+    } else if (lane != null && !requireNonNull(hooks).reserve(lane) && !frame.isReplay()) {
+      lackedPlace = true;
+      throw saturated(); // It holds a connection, so it must not wait.
+    }
+    // The final result is made before the commit, since there may be no memory for it afterwards.
+    return settled(work.call());
+  }
+
+  /** Gives a success its trace id, and says whether it is provisional. */
+  final Result<O> settled(Result<O> result) {
+    return result instanceof Result.Success<O> success
+        ? success.settled(
+            success.traceId().isEmpty() ? call.traceId : success.traceId(), isProvisional())
+        : result;
+  }
+
+  private boolean awaitPlace(Lane lane) throws GuardException {
+    long giveUp = System.nanoTime() + PLACE_WAIT_NANOS;
+    do {
+      call.checkNotStopped();
+      if (System.nanoTime() - giveUp >= 0) {
+        throw saturated();
+      }
+      LockSupport.parkNanos(PLACE_POLL_NANOS);
+    } while (!lane.places.tryTake());
+    return true;
+  }
+
+  private FailureException saturated() {
+    call.self.telemetry.warnOfBacklog();
+    return Failures.refusal(
+        Status.SERVICE_UNAVAILABLE, "HOOKS_SATURATED", "Too much earlier work is still pending.");
+  }
+
+  /** Passes the call's hook on, if the call did its work. After a commit it never throws. */
+  final void handOver(Result<O> result, Observation observation) {
+    WaitingHooks hooks = waitingHooks();
+    if (hooks == null || !didWork(result)) {
+      return;
+    }
+    boolean committed = !isProvisional();
     try {
-      return rewind != null && rewind.getAsBoolean();
+      if (call.self.lane != null) {
+        hooks.add(new Hook<>(call, frame, result, observation));
+      }
     } catch (Throwable e) {
-      return false;
+      if (!committed) {
+        // The call's work stands, so its transaction must not commit without the hook.
+        doom(e);
+        throw e;
+      }
+      call.self.telemetry.hookDropped(call.traceId, Telemetry.Drop.NOT_STARTED);
     }
-  }
-
-  private static void undo(Guard guard, Savepoints.Point point) {
-    boolean interrupted = Interrupts.suspend();
     try {
-      guard.savepoints().rollbackTo(point);
-      guard.savepoints().release(point);
+      if (committed) {
+        hooks.submit();
+      }
     } catch (Throwable e) {
-      // The first failure is the one to report: it is why the savepoint is gone.
-      guard.doom(requireNonNullElse(guard.failure(), e));
-      guard.savepoints().forget(point);
-    } finally {
-      Interrupts.resume(interrupted);
-    }
-  }
-
-  /** A query within a query, in a registry that has no connections to give. */
-  private static <I extends @Nullable Object, O extends @Nullable Object> Result<O> withoutDatabase(
-      Call<I, O> call, Transaction transaction) throws Throwable {
-    call.checkNotStopped();
-    call.session = transaction;
-    try {
-      return work(call, transaction, null);
-    } finally {
-      call.session = null;
-    }
-  }
-
-  private static <I extends @Nullable Object, O extends @Nullable Object> Result<O> none(
-      Call<I, O> call) throws Throwable {
-    call.checkNotStopped();
-    return call.key == null ? autoCommit(call) : new KeyClaim<>(call, call.key).runAlone();
-  }
-
-  static <I extends @Nullable Object, O extends @Nullable Object> Result<O> autoCommit(
-      Call<I, O> call) throws Exception {
-    var session = new AutoCommit(call);
-    call.session = session;
-    try {
-      return Steps.run(call);
-    } finally {
-      call.session = null;
-      session.close();
+      call.self.telemetry.failedAfterResult(e);
     }
   }
 
   /**
-   * Runs the handler. If the whole transaction was lost, that is the failure to report, rather than
-   * whatever a handler that swallowed the loss ran into next.
+   * Gives back whatever {@link #run} took and no hook has taken over, and shows the result to
+   * {@link Interceptor#afterCall}. Never throws.
+   *
+   * @param result null if the handler threw an {@code Error}
    */
-  private static <I extends @Nullable Object, O extends @Nullable Object> Result<O> work(
-      Call<I, O> call, Transaction transaction, @Nullable KeyClaim<I, O> claim) throws Throwable {
-    Result<O> result;
+  final void close(@Nullable Result<O> result) {
+    Services services = frame.services();
     try {
-      result = claim == null ? Steps.run(call) : claim.runIn(transaction);
-    } catch (Exception e) {
-      Throwable fatal = transaction.fatal();
-      throw fatal == null || Failures.stemsFrom(e, fatal) ? e : fatal;
+      if (holdsPlace) {
+        requireNonNull(call.self.lane).places.free();
+      }
+      if (attempted != null) {
+        attempted.dropAfter(0);
+        attempted.releasePlaces();
+      }
+      if (key != null) {
+        services.purge.startIfDue(frame.database());
+      }
+      if (result != null) {
+        services.afterCall.show(call.self.name, call.input, call.request, result, admitted);
+      }
+    } catch (Throwable e) {
+      call.self.telemetry.failedAfterResult(e);
+    } finally {
+      if (admitted) {
+        services.admission.leave();
+      }
     }
-    Throwable fatal = transaction.fatal();
-    if (fatal == null || (result instanceof Result.Failure<O> f && Failures.stemsFrom(f, fatal))) {
-      return result;
-    }
-    throw fatal;
+  }
+
+  /** Tells whether a result stands for work done by this call, not a failure or a replay. */
+  static boolean didWork(Result<?> result) {
+    return result instanceof Result.Success<?> success && !success.replayed();
   }
 }

@@ -2,6 +2,7 @@ package io.github.handrail;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.handrail.internal.value.Checks;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +29,9 @@ public final class CallOptions {
 
   /**
    * Makes a retry safe: a repeat with the same key and input returns the first success without
-   * running the handler. The key needs a user id and {@link Registry.Builder#idempotency}. A blank
-   * key, or one over 255 characters, fails the call with {@link Status#VALIDATION_FAILED}.
+   * running {@code execute}. A query ignores it. The key needs a user id and {@link
+   * Registry.Builder#idempotency}. A blank key, or one over 255 characters, fails the call with
+   * {@link Status#VALIDATION_FAILED}.
    *
    * @param key the client's key, or null for none
    */
@@ -74,6 +76,15 @@ public final class CallOptions {
   /** Returns these options, with the given ones wherever they set nothing. */
   CallOptions over(Settings base) {
     return new CallOptions(settings.over(base), key, cancellation);
+  }
+
+  /** For a nested call whose failure is its caller's too. */
+  CallOptions failingWithCaller() {
+    return with(s -> s.failsWithCaller = true);
+  }
+
+  CallOptions withJsonBody(byte[] body) {
+    return with(s -> s.jsonBody = body);
   }
 
   private CallOptions with(Consumer<Settings> change) {

@@ -1,7 +1,9 @@
 package io.github.handrail;
 
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,24 +12,38 @@ import org.jspecify.annotations.Nullable;
  * Once the commit is sent, cancelling has no effect.
  */
 public final class Cancellation {
-  private final List<Cancellation> sources;
+  private static final Cancellation[] NONE = {};
+
+  /** Every cancellation that fires this one, directly or not, once each. */
+  private final Cancellation[] sources;
+
   private volatile boolean canceled;
 
-  private Cancellation(List<Cancellation> sources) {
+  private Cancellation(Cancellation[] sources) {
     this.sources = sources;
   }
 
   /** Returns one that has not fired. */
   public static Cancellation create() {
-    return new Cancellation(List.of());
+    return new Cancellation(NONE);
   }
 
-  /** Returns one that fires when either does. */
-  static @Nullable Cancellation either(@Nullable Cancellation a, @Nullable Cancellation b) {
-    if (a == null || b == null) {
-      return a == null ? b : a;
+  /**
+   * Returns a call's own cancellation, which follows the one that it was given and its caller's.
+   * Firing it leaves the given one alone, since other calls may share that.
+   */
+  static @Nullable Cancellation forCall(
+      @Nullable Cancellation given, @Nullable Cancellation callers) {
+    if (given == null || given.equals(callers)) {
+      return callers;
+    } else if (callers == null && given.sources.length == 0) {
+      return new Cancellation(new Cancellation[] {given});
     }
-    return new Cancellation(List.of(a, b));
+    return new Cancellation(
+        Stream.of(given, requireNonNullElse(callers, given))
+            .flatMap(one -> Stream.concat(Stream.of(one), Stream.of(one.sources)))
+            .distinct()
+            .toArray(Cancellation[]::new));
   }
 
   /** Fires, for good. Never blocks. */
@@ -37,7 +53,11 @@ public final class Cancellation {
 
   /** Tells whether it has fired. */
   public boolean isCanceled() {
-    return canceled || (!sources.isEmpty() && sources.stream().anyMatch(Cancellation::isCanceled));
+    boolean fired = canceled;
+    for (Cancellation source : sources) {
+      fired |= source.canceled;
+    }
+    return fired;
   }
 
   /**

@@ -1,6 +1,6 @@
 package io.github.handrail;
 
-import io.github.handrail.internal.json.Text;
+import io.github.handrail.internal.value.Text;
 
 /**
  * A failure, thrown by {@link Result#orElseThrow()}. When it escapes a handler, that handler
@@ -10,7 +10,7 @@ public final class FailureException extends RuntimeException {
   private final Result.Failure<?> failure;
 
   FailureException(Result.Failure<?> failure) {
-    super(failure.status() + "/" + Text.printable(failure.code()), null);
+    super(Text.printable(failure.status() + "/" + failure.code() + ": " + failure.message()), null);
     this.failure = failure;
   }
 

@@ -1,13 +1,18 @@
 package io.github.handrail;
 
-import io.github.handrail.internal.jdbc.Causes;
-import io.github.handrail.internal.jdbc.ConstraintNames;
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.handrail.internal.dialect.Causes;
+import io.github.handrail.internal.dialect.Dialects;
+import io.github.handrail.internal.dialect.SqlFault;
 import io.github.handrail.internal.jdbc.GuardException;
-import io.github.handrail.internal.jdbc.SqlFault;
+import io.github.handrail.internal.value.Frameworks;
+import io.github.handrail.internal.value.ValueException;
 import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
+import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -15,11 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The table of what a throw becomes. A failure's message is never a foreign exception's. */
 final class Failures {
-  private static final Set<String> OPTIMISTIC_LOCKS =
-      Set.of(
-          "jakarta.persistence.OptimisticLockException",
-          "org.hibernate.StaleStateException",
-          "org.springframework.dao.OptimisticLockingFailureException");
 
   private enum Row {
     OUTCOME_UNKNOWN(Status.OUTCOME_UNKNOWN, "The change may or may not have been saved."),
@@ -48,11 +48,22 @@ final class Failures {
     <T extends @Nullable Object> Result.Failure<T> from(Throwable cause) {
       boolean retryable = status == Status.SERVICE_UNAVAILABLE || this == TRANSACTION_CONFLICT;
       return Result.Failure.of(
-          status, name(), message, retryable, cause, ConstraintNames.in(cause));
+          status, name(), message, retryable, cause, Dialects.constraintName(cause));
     }
   }
 
   private Failures() {}
+
+  /**
+   * Initializes the classes that only a failure needs. If that first happened with the stack nearly
+   * full, they would stay unusable until the JVM restarts.
+   */
+  static void initialize() {
+    var sample = new SQLException();
+    Row.DB_TIMEOUT.from(sample);
+    rowByClass(List.of(sample));
+    row(requireNonNullElse(SqlFault.in(sample), SqlFault.TIMEOUT), false);
+  }
 
   /** Maps a throw from before the commit was sent, or from a commit that was refused. */
   static <T extends @Nullable Object> Result.Failure<T> of(Call<?, ?> call, Throwable thrown) {
@@ -60,8 +71,32 @@ final class Failures {
     if (passing != null) {
       return passing;
     }
-    Row row = thrown instanceof Error ? Row.UNHANDLED_EXCEPTION : row(call, thrown);
+    if (thrown instanceof Error) {
+      return unhandled(thrown);
+    }
+    Row row = row(call, thrown);
+    boolean stopped = row == Row.CANCELED || row == Row.DEADLINE_EXCEEDED;
+    Result.Failure<?> mapped = stopped ? null : mapped(call, thrown);
+    if (mapped != null) {
+      return mapped.causedBy(thrown, Dialects.constraintName(thrown)).propagate();
+    }
     return row == Row.UNHANDLED_EXCEPTION ? unhandled(thrown) : row.from(thrown);
+  }
+
+  private static Result.@Nullable Failure<?> mapped(Call<?, ?> call, Throwable thrown) {
+    for (Throwable cause : Causes.of(thrown)) {
+      for (FailureMapper mapper : call.self.services.failureMappers) {
+        try {
+          Result.Failure<?> failure = mapper.map(cause);
+          if (failure != null) {
+            return failure;
+          }
+        } catch (Throwable e) {
+          call.self.telemetry.mapFailureFailed(e);
+        }
+      }
+    }
+    return null;
   }
 
   private static Row row(Call<?, ?> call, Throwable thrown) {
@@ -71,8 +106,8 @@ final class Failures {
       Thread.currentThread().interrupt();
       return Row.CANCELED;
     }
-    SqlFault fault = SqlFault.in(thrown);
-    Row row = fault != null ? row(fault) : rowByClass(chain);
+    SqlFault fault = chain.stream().anyMatch(Failures::isMisread) ? null : SqlFault.in(thrown);
+    Row row = fault != null ? row(fault, call.isReadOnly()) : rowByClass(chain);
     // A cancel surfaces as a timeout, or as a lost connection; any other error stands as it is.
     if (row.status != Status.SERVICE_UNAVAILABLE) {
       return row;
@@ -82,7 +117,7 @@ final class Failures {
     return call.nanosLeft() <= 0 ? Row.DEADLINE_EXCEEDED : row;
   }
 
-  private static Row row(SqlFault fault) {
+  private static Row row(SqlFault fault, boolean query) {
     return switch (fault) {
       case UNIQUE -> Row.UNIQUE_VIOLATION;
       case FOREIGN_KEY -> Row.FOREIGN_KEY_VIOLATION;
@@ -92,33 +127,28 @@ final class Failures {
       case CONFLICT -> Row.TRANSACTION_CONFLICT;
       case TIMEOUT -> Row.DB_TIMEOUT;
       case UNAVAILABLE -> Row.DB_UNAVAILABLE;
+      // A query's own transaction is read-only. Anything else has met a server that was demoted.
+      case READ_ONLY -> query ? Row.UNHANDLED_EXCEPTION : Row.DB_UNAVAILABLE;
     };
   }
 
-  /** Goes by name, so that no client library or framework has to be linked. */
   private static Row rowByClass(List<Throwable> chain) {
     for (Throwable cause : chain) {
       if (cause instanceof CancellationException
           || cause instanceof InterruptedException
           || cause instanceof InterruptedIOException
-          || isHibernateTimeout(cause)) {
+          || Frameworks.isTimeout(cause)) {
         return Row.DOWNSTREAM_TIMEOUT;
-      }
-      for (Class<?> type = cause.getClass(); type != null; type = type.getSuperclass()) {
-        String name = type.getName();
-        if (OPTIMISTIC_LOCKS.contains(name)) {
-          return Row.CONCURRENCY_CONFLICT;
-        } else if (name.endsWith("TimeoutException") || name.endsWith("TimedOutException")) {
-          return Row.DOWNSTREAM_TIMEOUT;
-        }
+      } else if (Frameworks.isOptimisticLockFailure(cause)) {
+        return Row.CONCURRENCY_CONFLICT;
       }
     }
     return Row.UNHANDLED_EXCEPTION;
   }
 
-  private static boolean isHibernateTimeout(Throwable e) {
-    return e.getClass().getName().equals("org.hibernate.TransactionException")
-        && String.valueOf(e.getMessage()).contains("timeout expired");
+  private static boolean isMisread(Throwable e) {
+    return Arrays.stream(e.getSuppressed())
+        .anyMatch(note -> GuardException.is(note, GuardException.Kind.MISREAD));
   }
 
   private static boolean isOwnInterrupt(List<Throwable> chain) {
@@ -137,7 +167,8 @@ final class Failures {
   static <T extends @Nullable Object> Result.Failure<T> unhandled(Throwable thrown) {
     Result.Failure<T> failure = Row.UNHANDLED_EXCEPTION.from(thrown);
     for (Throwable cause : Causes.of(thrown)) {
-      if (cause instanceof MisuseException || (cause instanceof GuardException e && e.isMisuse())) {
+      if (cause instanceof MisuseException
+          || GuardException.is(cause, GuardException.Kind.MISUSE)) {
         return failure.withCode(failure.code(), String.valueOf(cause.getMessage()));
       }
     }
@@ -160,12 +191,25 @@ final class Failures {
     return new FailureException(Result.failure(status, code, message));
   }
 
-  /** Returns the failure that a {@link FailureException} in the chain is passing up. */
+  /** Past a limit the request is at fault; otherwise it is the handler's types. */
+  static RuntimeException refusal(ValueException e, String problem) {
+    String detail = String.valueOf(e.getMessage());
+    return e.tooLarge()
+        ? refusal(Status.PAYLOAD_TOO_LARGE, Status.PAYLOAD_TOO_LARGE.name(), detail)
+        : new MisuseException(problem + ". " + detail);
+  }
+
+  /** Returns the failure that something in the chain has already decided, such as a nested call. */
   static <T extends @Nullable Object> Result.@Nullable Failure<T> passing(Throwable thrown) {
     if (!(thrown instanceof Error)) {
       for (Throwable cause : Causes.of(thrown)) {
         if (cause instanceof FailureException carrier) {
           return carrier.failure().propagate();
+        }
+        boolean keyed = GuardException.is(cause, GuardException.Kind.ENDED_WITH_KEY);
+        if (keyed || GuardException.is(cause, GuardException.Kind.TRANSACTION_ENDED)) {
+          return Failures.<T>unknown(cause, keyed)
+              .withCode(Row.OUTCOME_UNKNOWN.name(), String.valueOf(cause.getMessage()));
         }
       }
     }
@@ -176,22 +220,14 @@ final class Failures {
     return SqlFault.in(origin(thrown)) == SqlFault.CONFLICT;
   }
 
-  /** Goes by the cause, because mapFailure may have changed the code. */
-  static boolean isConflict(Result.Failure<?> failure) {
-    return failure.cause().map(Failures::isConflict).orElse(false);
-  }
-
   static boolean stemsFrom(Throwable thrown, Throwable source) {
     return Causes.of(origin(thrown)).contains(origin(source));
-  }
-
-  static boolean stemsFrom(Result.Failure<?> failure, Throwable source) {
-    return failure.cause().map(cause -> stemsFrom(cause, source)).orElse(false);
   }
 
   /** Looks behind a failure that is being passed up, to what was first thrown. */
   private static Throwable origin(Throwable thrown) {
     Result.Failure<Object> passing = passing(thrown);
-    return passing == null ? thrown : passing.cause().map(Failures::origin).orElse(thrown);
+    Throwable behind = passing == null ? thrown : passing.cause().orElse(thrown);
+    return behind.equals(thrown) ? thrown : origin(behind);
   }
 }

@@ -2,6 +2,7 @@ package io.github.handrail;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.handrail.internal.value.Checks;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -45,9 +46,10 @@ public final class HandlerOptions {
   }
 
   /**
-   * Limits the time until the commit is sent. By default there is no limit. A running statement is
-   * cancelled, but the caller's thread is never interrupted: pass {@link
-   * HandlerContext#remaining()} to anything else that blocks.
+   * Limits the call's time. By default there is no limit. A wait for the pool ends, a running
+   * statement is cancelled, and a connection that is still silent a second later is aborted. The
+   * handler's own code is never interrupted: pass {@link HandlerContext#remaining()} to anything
+   * else that blocks.
    */
   public HandlerOptions withTimeout(Duration timeout) {
     return with(s -> s.timeout = Checks.positive(timeout, "timeout"));
@@ -109,6 +111,27 @@ public final class HandlerOptions {
    */
   public HandlerOptions withIdempotencyKeyRequired(boolean required) {
     return with(s -> s.keyRequired = required);
+  }
+
+  /**
+   * Refuses a mutation inside a transaction that Handrail did not begin, such as a {@code
+   * Transactional} method's. Off by default: the mutation joins it, and its success is {@linkplain
+   * Result.Success#provisional() provisional}.
+   */
+  public HandlerOptions withOwnTransactionRequired(boolean required) {
+    return with(s -> s.ownTransactionRequired = required);
+  }
+
+  /**
+   * Lets a retry with the same idempotency key run a non-transactional handler again: at once after
+   * a failure, and after a crash once the lease has passed. Off by default, since it is safe only
+   * if every effect of {@code execute} is a {@linkplain HandlerContext#step step} or carries the
+   * {@linkplain HandlerContext#operationId operation id}.
+   *
+   * @param lease longer than one run takes; it is rounded up to whole seconds
+   */
+  public HandlerOptions withResume(Duration lease) {
+    return with(s -> s.resumeAfter = Checks.positive(lease, "lease"));
   }
 
   private HandlerOptions with(Consumer<Settings> change) {

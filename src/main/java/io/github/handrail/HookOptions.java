@@ -1,5 +1,7 @@
 package io.github.handrail;
 
+import io.github.handrail.internal.value.Checks;
+
 /** Immutable bounds on one handler's {@code afterCommit} hooks. */
 public final class HookOptions {
   private static final HookOptions DEFAULTS = new HookOptions(Settings.NONE);
@@ -16,9 +18,10 @@ public final class HookOptions {
   }
 
   /**
-   * Sets how many hooks may wait to start, counting the places that running calls have reserved.
-   * The default is 10,000. Each keeps its input and output in memory. When no place is free, a call
-   * waits up to 100 ms and then fails with {@code HOOKS_SATURATED}, having written nothing.
+   * Sets how many transactions may have hooks waiting to start, counting those that are still open.
+   * One takes a single place, however many hooks it holds, and a replay takes none. The default is
+   * 10,000. Each hook keeps its input and output in memory. When no place is free, a call waits up
+   * to 100 ms and then fails with {@code HOOKS_SATURATED}, having written nothing.
    */
   public HookOptions withCapacity(int capacity) {
     return new HookOptions(
@@ -34,6 +37,7 @@ public final class HookOptions {
   /**
    * Lets a call commit even when no place is free, dropping and counting its hook. Off by default.
    * It suits a sweep: the hooks that fill the lane have not started, so they will see this commit.
+   * Each hook then needs a place of its own.
    */
   public HookOptions withDropWhenFull(boolean drop) {
     return new HookOptions(settings.with(s -> s.dropWhenFull = drop));

@@ -1,5 +1,6 @@
 package io.github.handrail;
 
+import io.github.handrail.internal.value.Checks;
 import java.time.Duration;
 
 /** Immutable options for the idempotency keys of a registry. */
@@ -33,13 +34,17 @@ public final class IdempotencyOptions {
 
   /**
    * Sets how long a duplicate waits for the first call before it fails with {@code
-   * IDEMPOTENCY_IN_FLIGHT}. The default is 5 seconds. A waiting duplicate holds a connection.
+   * IDEMPOTENCY_IN_FLIGHT}. The default is 5 seconds. In each JVM, a key's waiting duplicates hold
+   * one connection between them.
    */
   public IdempotencyOptions withDuplicateWait(Duration wait) {
     return new IdempotencyOptions(retention, Checks.positive(wait, "wait"), createTable);
   }
 
-  /** Creates the table, if it is missing, when the registry is built. Off by default. */
+  /**
+   * Creates the table, if it is missing, when the registry is built; with {@link
+   * Registry.Builder#dataSourceFor}, before the first keyed call to each database. Off by default.
+   */
   public IdempotencyOptions withCreateTable(boolean createTable) {
     return new IdempotencyOptions(retention, duplicateWait, createTable);
   }

@@ -1,6 +1,7 @@
 package io.github.handrail;
 
-import io.github.handrail.internal.json.JsonException;
+import io.github.handrail.internal.value.LazyId;
+import io.github.handrail.internal.value.ValueException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,36 +9,60 @@ import org.jspecify.annotations.Nullable;
 final class JsonCalls {
   private JsonCalls() {}
 
-  @SuppressWarnings("NullAway") // Only a Void input is read as null.
+  @SuppressWarnings("NullAway") // The input is null until it is read, and after that only if Void.
   static Result<?> run(
+      Services services,
+      String name,
       @Nullable Registration<Object, Object> target,
       byte[] json,
       RequestContext request,
-      CallOptions call) {
+      CallOptions options) {
     // A handler that has not opted in looks like one that does not exist.
     if (target == null || !Settings.isOn(target.settings.jsonDispatch)) {
-      return Result.notFound("There is no such operation.").withTraceId(TraceIds.of(request));
-    } else if (!target.settingsFor(call).allows(request)) {
-      return target.telemetry.refused(request, Result.forbidden());
+      String traceId = request.caller.traceId(null, Frame.currentTraceId());
+      Result<?> unknown = Result.notFound("There is no such operation.").withTraceId(traceId);
+      return services.afterCall.refused(name, null, request, unknown);
     }
+    Settings settings = target.settingsFor(options);
+    if (!settings.allows(request)) {
+      return target.refuse(null, request, Result.forbidden());
+    }
+    // The call's time starts here, since parsing can take long.
+    var call =
+        new Call<>(target, null, request, options, settings, new LazyId(), "", Frame.current());
     Object input;
     try {
-      input = target.binding().readInput(json);
-    } catch (JsonException e) {
-      return target.telemetry.refused(request, failure(target.name, e));
+      input = read(call, json);
     } catch (RuntimeException e) {
-      return target.telemetry.refused(request, Failures.unhandled(e));
+      return target.refuse(null, request, Failures.of(call, e));
     }
-    return target.handler.handle(input, request, call);
+    CallOptions rest =
+        settings.timeout == null ? options : options.withTimeout(call.remaining().get());
+    return target.handler.handle(input, request, call.key == null ? rest : rest.withJsonBody(json));
   }
 
-  private static Result.Failure<Object> failure(String handler, JsonException e) {
-    String detail = String.valueOf(e.getMessage());
-    if (e.tooLarge()) {
-      return Result.failure(Status.PAYLOAD_TOO_LARGE, Status.PAYLOAD_TOO_LARGE.name(), detail);
-    } else if (e.isDefinition()) {
-      return Failures.unhandled(new MisuseException(handler + " cannot take JSON. " + detail));
+  private static @Nullable Object read(Call<?, ?> call, byte[] json) {
+    try {
+      return call.self.binding().readInput(json, call::isStopped);
+    } catch (ValueException e) {
+      // What is refused today may have been accepted when it was first sent with this key.
+      boolean keyed = call.key != null && !call.isReadOnly() && !e.isDefinition();
+      if (keyed && Keys.hasSucceeded(call, json, () -> readAgain(call, json))) {
+        return readAgain(call, json);
+      } else if (e.tooLarge() || e.isDefinition()) {
+        throw Failures.refusal(e, call.self.name + " cannot take JSON");
+      }
+      var error = new InputError(e.pointer(), String.valueOf(e.getMessage()));
+      throw new FailureException(Result.invalid(List.of(error)));
     }
-    return Result.invalid(List.of(new InputError(e.pointer(), detail)));
+  }
+
+  private static @Nullable Object readAgain(Call<?, ?> call, byte[] json) {
+    try {
+      return call.self.bind(call.self.services.lenientJson()).readInput(json, call::isStopped);
+    } catch (ValueException e) {
+      // With no input to give to authorize, the stored answer cannot be shown.
+      throw new FailureException(Replays.unreadable(null));
+    }
   }
 }

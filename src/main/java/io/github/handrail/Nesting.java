@@ -1,5 +1,6 @@
 package io.github.handrail;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -9,30 +10,37 @@ import org.jspecify.annotations.Nullable;
 final class Nesting {
   private Nesting() {}
 
-  /**
-   * Returns the transaction that the call joins, or null if it is outermost.
-   *
-   * @throws MisuseException if it cannot run where it was called
-   */
-  static @Nullable Transaction join(Call<?, ?> call) {
-    Transaction joined = null;
-    for (Frame frame = call.parent; frame != null; frame = frame.parent) {
-      if (frame instanceof Call<?, ?> outer && isOpen(outer.session)) {
-        check(call, outer);
-        if (joined == null && outer.services == call.services) {
-          joined = outer.session instanceof Transaction transaction ? transaction : null;
+  /** Returns the transaction that a call would join, or null if it is outermost. */
+  static @Nullable Transaction enclosingTransaction(Frame frame) {
+    for (Frame outer = frame.parent; outer != null; outer = outer.parent) {
+      if (outer.services() == frame.services()
+          && outer.database().uses(frame.database().pool)
+          && outer.session instanceof Transaction transaction
+          && transaction.isCurrent()) {
+        return transaction;
+      }
+    }
+    return null;
+  }
+
+  /** Throws a {@link MisuseException} if the call cannot run where it was called. */
+  static void check(Frame frame, @Nullable Transaction enclosing) {
+    for (Frame outer = frame.parent; outer != null; outer = outer.parent) {
+      if (outer.session instanceof Transaction open ? open.isCurrent() : outer.session != null) {
+        checkAgainst(frame, outer);
+        if (enclosing != null && outer.session instanceof Transaction) {
+          break; // That call passed the same checks against the frames beneath it.
         }
       }
     }
-    if (joined != null && isInAnotherTask()) {
+    if (enclosing != null && isInAnotherTask()) {
       throw refusal(
-          call,
-          joined.root,
+          frame.call,
+          enclosing.root,
           "it is in a fork-join task, which may have come to that handler's thread by chance and"
               + " would be rolled back unawares. Call it directly, or give the tasks an executor"
               + " that is no ForkJoinPool");
     }
-    return joined;
   }
 
   /** A fork-join worker that waits inside a handler runs other tasks meanwhile, even strangers'. */
@@ -43,36 +51,41 @@ final class Nesting {
                 frames ->
                     frames
                         .map(StackWalker.StackFrame::getClassName)
-                        .takeWhile(name -> !name.startsWith(Steps.class.getName()))
+                        .takeWhile(name -> !name.equals(InterceptorChain.class.getName()))
                         .anyMatch(ForkJoinTask.class.getName()::equals));
   }
 
-  private static boolean isOpen(Frame.@Nullable Session session) {
-    return session instanceof Transaction transaction ? transaction.isCurrent() : session != null;
-  }
-
-  private static void check(Call<?, ?> call, Call<?, ?> outer) {
+  private static void checkAgainst(Frame frame, Frame outer) {
+    Call<?, ?> call = frame.call;
     boolean mutation = call.self.kind == HandlerKind.MUTATION;
-    if (mutation && outer.checking) {
+    if (mutation && outer.phase == Frame.Phase.CHECKING) {
       throw refusal(
           call, outer, "a mutation cannot run in validate or authorize. Call it from execute");
     } else if (!(outer.session instanceof Transaction)) {
       return;
     } else if (call.self.kind == HandlerKind.NON_TRANSACTIONAL) {
+      if (outer.call.self.kind == HandlerKind.NON_TRANSACTIONAL && call.key == null) {
+        return; // The caller has a transaction only to undo what the checks of its replay write.
+      }
       throw refusal(
           call,
           outer,
           "a non-transactional handler's effects cannot be rolled back with the transaction. Call"
               + " it from afterCommit, or from another non-transactional handler");
-    } else if (mutation && outer.isReadOnly()) {
+    } else if (mutation && outer.call.isReadOnly()) {
       throw refusal(call, outer, "a query never commits. Make the caller a mutation");
-    } else if (mutation && outer.services != call.services) {
+    } else if (mutation && outer.services() != call.self.services) {
       throw refusal(
           call,
           outer,
           "another registry's mutation would commit on its own. Register both handlers in one"
               + " registry, or call it from afterCommit");
-    } else if (call.options.key != null) {
+    } else if (mutation && !outer.database().uses(frame.database().pool)) {
+      throw refusal(
+          call,
+          outer,
+          "its request leads to another database, where it would commit on its own. Call it from afterCommit");
+    } else if (mutation && call.key != null) {
       throw refusal(
           call,
           outer,
@@ -81,13 +94,19 @@ final class Nesting {
     }
   }
 
+  /** Fails the transaction of the handler that is running, as a failed statement would. */
+  static void doomCaller(Throwable cause) {
+    Frame caller = Frame.current();
+    if (caller != null && caller.session instanceof Transaction open && open.isCurrent()) {
+      open.state().fail(cause);
+    }
+  }
+
   static void checkIsolation(Call<?, ?> call, Transaction transaction) throws SQLException {
     Integer wanted = call.settings.isolation;
-    if (wanted == null) {
-      return;
-    }
-    Integer set = transaction.root.settings.isolation;
-    if (wanted > (set != null ? set : transaction.connection().getTransactionIsolation())) {
+    Integer set = transaction.root.call.settings.isolation;
+    if (wanted != null
+        && wanted > (set != null ? set : transaction.connection().getTransactionIsolation())) {
       throw refusal(
           call,
           transaction.root,
@@ -96,8 +115,28 @@ final class Nesting {
     }
   }
 
-  private static MisuseException refusal(Call<?, ?> call, Call<?, ?> outer, String why) {
+  static void checkIsolation(Call<?, ?> call, Connection foreign) throws SQLException {
+    Integer wanted = call.settings.isolation;
+    if (wanted != null && wanted > foreign.getTransactionIsolation()) {
+      throw new MisuseException(
+          call.self.name
+              + " needs a stronger isolation level than the transaction that it was called in. Set"
+              + " the isolation where that begins, as on the caller's @Transactional.");
+    }
+  }
+
+  static void checkMayJoin(Call<?, ?> call, Transaction transaction) {
+    if (transaction.joined != null && call.settings.needsOwnTransaction()) {
+      throw refusal(
+          call,
+          transaction.root,
+          "that handler has joined someone else's transaction, which withOwnTransactionRequired"
+              + " forbids. Remove @Transactional from the caller");
+    }
+  }
+
+  private static MisuseException refusal(Call<?, ?> call, Frame outer, String why) {
     return new MisuseException(
-        call.self.name + " cannot be called from " + outer.self.name + ": " + why + ".");
+        call.self.name + " cannot be called from " + outer.call.self.name + ": " + why + ".");
   }
 }

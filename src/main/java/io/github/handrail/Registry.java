@@ -2,10 +2,12 @@ package io.github.handrail;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.handrail.internal.jdbc.KeyTable;
+import io.github.handrail.internal.jdbc.Database;
+import io.github.handrail.internal.jdbc.Supervisor;
+import io.github.handrail.internal.value.Checks;
+import io.github.handrail.internal.value.Frameworks;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.opentelemetry.api.OpenTelemetry;
-import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
@@ -25,6 +30,7 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Registry implements AutoCloseable {
   private final Services services;
   private final Duration shutdownGrace;
+  private final boolean requireScopes;
   private final Directory directory = new Directory();
   private final ReentrantLock closing = new ReentrantLock();
   private volatile @Nullable Batch batch;
@@ -32,6 +38,7 @@ public final class Registry implements AutoCloseable {
   private Registry(Builder builder) {
     services = new Services(builder);
     shutdownGrace = builder.shutdownGrace;
+    requireScopes = builder.requireScopes;
   }
 
   /** Returns a builder with every default. */
@@ -47,18 +54,29 @@ public final class Registry implements AutoCloseable {
    *     already, or if it could never work here
    */
   public <H extends BaseHandler<?, ?>> H register(H handler) {
-    BaseHandler<?, ?> base = requireNonNull(handler, "handler");
+    BaseHandler<?, ?> base =
+        (BaseHandler<?, ?>) Frameworks.behindClientProxy(requireNonNull(handler, "handler"));
     String name = requireNonNull(base.name(), "name() returned null");
     HandlerOptions options =
         requireNonNull(base.defaultOptions(), "defaultOptions() returned null");
-    if (services.closed) {
+    if (services.admission.isClosed()) {
       throw new MisuseException("The registry is closed. Register " + name + " in a new one.");
+    } else if (requireScopes && options.settings.scopes == null) {
+      throw new MisuseException(
+          name
+              + " declares no scopes. Call withScopes, with ScopeRequirement.none() if anyone may call it.");
     }
     directory.add(services, base, name, options.settings.over(services.defaults));
     return handler;
   }
 
+  /** Lists the registered handlers by name, for documentation or a review of who may call what. */
+  public List<Operation> operations() {
+    return directory.operations();
+  }
+
   /** Calls {@link #dispatch(Dispatchable, RequestContext, CallOptions)} with default options. */
+  @CheckReturnValue
   public <O extends @Nullable Object> Result<O> dispatch(
       Dispatchable<O> input, RequestContext request) {
     return dispatch(input, request, CallOptions.defaults());
@@ -70,12 +88,14 @@ public final class Registry implements AutoCloseable {
    * @throws MisuseException if there is none
    */
   @SuppressWarnings("unchecked") // The input's type declares its handler's output.
+  @CheckReturnValue
   public <O extends @Nullable Object> Result<O> dispatch(
       Dispatchable<O> input, RequestContext request, CallOptions call) {
     return (Result<O>) directory.byInput(input).handler.handle(input, request, call);
   }
 
   /** Calls {@link #dispatchAll(List, RequestContext, CallOptions)} with default options. */
+  @CheckReturnValue
   public Result<List<@Nullable Object>> dispatchAll(
       List<? extends Dispatchable<?>> operations, RequestContext request) {
     return dispatchAll(operations, request, CallOptions.defaults());
@@ -89,6 +109,7 @@ public final class Registry implements AutoCloseable {
    * @return the outputs in order, or the first failure with its {@link Result.Failure#index()}
    * @throws MisuseException if an operation has no handler, or there is no data source
    */
+  @CheckReturnValue
   public Result<List<@Nullable Object>> dispatchAll(
       List<? extends Dispatchable<?>> operations, RequestContext request, CallOptions call) {
     return batch().run(operations, request, call);
@@ -99,11 +120,7 @@ public final class Registry implements AutoCloseable {
     if (batch == null) {
       synchronized (directory) {
         if (batch == null) {
-          var made = new Batch(directory);
-          // Whether a key is needed is for the operations to say.
-          directory.add(
-              services, made, Batch.NAME, services.defaults.with(s -> s.keyRequired = false));
-          batch = made;
+          batch = new Batch(directory, services);
         }
       }
     }
@@ -113,6 +130,7 @@ public final class Registry implements AutoCloseable {
   /**
    * Calls {@link #dispatchJson(String, byte[], RequestContext, CallOptions)} with default options.
    */
+  @CheckReturnValue
   public Result<?> dispatchJson(String name, byte[] json, RequestContext request) {
     return dispatchJson(name, json, request, CallOptions.defaults());
   }
@@ -123,9 +141,11 @@ public final class Registry implements AutoCloseable {
    * that is malformed, or that the input type would not hold exactly, is {@link
    * Status#VALIDATION_FAILED}.
    */
+  @CheckReturnValue
   public Result<?> dispatchJson(
       String name, byte[] json, RequestContext request, CallOptions call) {
-    return JsonCalls.run(directory.byName(name), requireNonNull(json, "json"), request, call);
+    return JsonCalls.run(
+        services, name, directory.byName(name), requireNonNull(json, "json"), request, call);
   }
 
   /**
@@ -148,16 +168,18 @@ public final class Registry implements AutoCloseable {
    */
   @Override
   public void close() {
-    if (Frame.isWithin(Frame.current(), services)) {
+    if (Frame.isWithin(Frame.current(), services) || services.afterCall.isRunning()) {
       throw new MisuseException(
           "A handler or hook cannot close its own registry. Close it from another thread.");
     }
     closing.lock();
     try {
-      if (!services.closed) {
-        services.closed = true;
-        if (!services.lanes.awaitIdle(shutdownGrace, services.busy)) {
-          services.sinks.closedEarly(services.busy.open(), services.lanes.pending());
+      if (!services.admission.isClosed()) {
+        services.admission.close();
+        // Lanes that have stopped have had their grace period, after main returned.
+        if (!services.lanes.isStopped()
+            && !services.lanes.awaitIdle(shutdownGrace, services.admission.inside)) {
+          services.logUnfinished();
         }
         services.lanes.stop();
         directory.all().forEach(registration -> registration.telemetry.close());
@@ -172,6 +194,7 @@ public final class Registry implements AutoCloseable {
     private static final int MEBIBYTE = 1 << 20;
 
     @Nullable DataSource dataSource;
+    @Nullable Function<RequestContext, DataSource> dataSourceFor;
     @Nullable Transactions transactions;
     @Nullable MeterRegistry meterRegistry;
     @Nullable OpenTelemetry openTelemetry;
@@ -181,7 +204,11 @@ public final class Registry implements AutoCloseable {
     Settings defaults = Settings.NONE;
     final Map<Class<?>, Object> env = new HashMap<>();
     final List<Interceptor> interceptors = new ArrayList<>();
+    final List<FailureMapper> failureMappers = new ArrayList<>();
+    final List<UnaryOperator<Runnable>> hookDecorators = new ArrayList<>();
+    @Nullable Consumer<String> onUnstorableOutput;
     boolean logExceptionMessages;
+    boolean requireScopes;
     Duration shutdownGrace = Duration.ofSeconds(30);
     int maxJsonBytes = MEBIBYTE;
     int maxJsonDepth = 64;
@@ -196,6 +223,20 @@ public final class Registry implements AutoCloseable {
      */
     public Builder dataSource(DataSource dataSource) {
       this.dataSource = TransactionAwareDataSource.of(dataSource).pool;
+      return this;
+    }
+
+    /**
+     * Picks the database for each outermost call, such as its tenant's. The call's idempotency key,
+     * hook and nested calls use the same one; a nested mutation whose request leads elsewhere is
+     * refused. Return the same pool each time for the same database. A throw fails the call.
+     *
+     * <p>For repositories to follow the choice, also give their {@link TransactionAwareDataSource}
+     * to {@link #dataSource}. Under another {@linkplain #transactions transaction owner}, use that
+     * one's routing data source instead.
+     */
+    public Builder dataSourceFor(Function<RequestContext, DataSource> dataSourceFor) {
+      this.dataSourceFor = requireNonNull(dataSourceFor, "dataSourceFor");
       return this;
     }
 
@@ -222,10 +263,14 @@ public final class Registry implements AutoCloseable {
 
     /**
      * Sets the threads that run hooks; virtual ones, for example. By default the registry makes
-     * threads as needed. One task may run several hooks. If the executor has fewer threads than the
-     * handlers' concurrency adds up to, a stuck hook can delay other handlers'. A task that it
-     * rejects, or would run on the caller's thread, goes to the registry's own threads; it must not
-     * discard one silently.
+     * threads as needed. If the executor has fewer threads than the handlers' concurrency adds up
+     * to, a stuck hook can delay other handlers'.
+     *
+     * <p>An executor that carries context to its tasks gives each hook its own caller's. For that,
+     * waiting hooks stay in the executor and take turns with its other tasks, so its queue should
+     * be unbounded. A task that it rejects, or would run on the caller's thread, goes to the
+     * registry's own threads, without that context; it must not discard one silently. {@link
+     * #hookDecorator} carries context at less cost, and on any thread.
      */
     public Builder hookExecutor(Executor hookExecutor) {
       this.hookExecutor = requireNonNull(hookExecutor, "hookExecutor");
@@ -233,15 +278,30 @@ public final class Registry implements AutoCloseable {
     }
 
     /**
+     * Adds a decorator, inside those added before. It is applied to each hook on its caller's
+     * thread as the call ends, so it can capture thread-locals there. The {@code Runnable} that it
+     * returns should set them, run the hook on the same thread, and clear them in {@code finally}.
+     * If it throws or returns null, the hook is dropped, counted and logged, and the call's result
+     * stands.
+     */
+    public Builder hookDecorator(UnaryOperator<Runnable> decorator) {
+      hookDecorators.add(requireNonNull(decorator, "decorator"));
+      return this;
+    }
+
+    /**
      * Sets the options that apply where a handler sets none.
      *
-     * @throws MisuseException if they set a kind, scopes or JSON dispatch
+     * @throws MisuseException if they set a kind, scopes, resuming or JSON dispatch
      */
     public Builder defaults(HandlerOptions defaults) {
       Settings given = defaults.settings;
-      if (given.kind != null || given.scopes != null || given.jsonDispatch != null) {
+      if (given.kind != null
+          || given.scopes != null
+          || given.jsonDispatch != null
+          || given.resumeAfter != null) {
         throw new MisuseException(
-            "Kind, scopes and JSON dispatch are set on each handler. Start the registry's defaults"
+            "Kind, scopes, resuming and JSON dispatch are set on each handler. Start the registry's defaults"
                 + " from HandlerOptions.defaults(), and leave those out.");
       }
       this.defaults = given;
@@ -261,15 +321,40 @@ public final class Registry implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Refuses to register a handler that declares no scopes. Off by default. A handler that anyone
+     * may call says so with {@link ScopeRequirement#none()}.
+     */
+    public Builder requireScopes(boolean requireScopes) {
+      this.requireScopes = requireScopes;
+      return this;
+    }
+
     /** Adds an interceptor, inside those added before. */
     public Builder interceptor(Interceptor interceptor) {
       interceptors.add(requireNonNull(interceptor, "interceptor"));
       return this;
     }
 
+    /** Adds a mapper of exceptions, which is asked after those added before. */
+    public Builder failureMapper(FailureMapper mapper) {
+      failureMappers.add(requireNonNull(mapper, "mapper"));
+      return this;
+    }
+
     /** Turns idempotency keys on. Without this, a call that has a key fails. */
     public Builder idempotency(IdempotencyOptions idempotency) {
       this.idempotency = requireNonNull(idempotency, "idempotency");
+      return this;
+    }
+
+    /**
+     * Tries every output of a mutation or non-transactional handler as if its call had an
+     * idempotency key, and tells the listener why one could not be stored. The call's result
+     * stands. It is meant for tests, since it serializes each output.
+     */
+    public Builder onUnstorableOutput(Consumer<String> listener) {
+      this.onUnstorableOutput = requireNonNull(listener, "listener");
       return this;
     }
 
@@ -288,7 +373,10 @@ public final class Registry implements AutoCloseable {
       return this;
     }
 
-    /** Sets how long {@link Registry#close} waits. The default is 30 seconds. */
+    /**
+     * Sets how long {@link Registry#close}, or the exit of the JVM, waits for pending hooks. The
+     * default is 30 seconds.
+     */
     public Builder shutdownGrace(Duration shutdownGrace) {
       this.shutdownGrace = Checks.notNegative(shutdownGrace, "shutdownGrace");
       return this;
@@ -324,14 +412,19 @@ public final class Registry implements AutoCloseable {
      * @throws IllegalStateException if idempotency has no data source, or its table cannot be made
      */
     public Registry build() {
-      if (idempotency != null && dataSource == null) {
+      if (idempotency != null && dataSource == null && dataSourceFor == null) {
         throw new MisuseException("Idempotency keys are stored in a table. Call dataSource too.");
       }
+      if (dataSourceFor != null && transactions != null) {
+        throw new MisuseException(
+            "A transaction manager takes connections from its own data source, so it would ignore dataSourceFor. Give both a routing data source instead.");
+      }
       var registry = new Registry(this);
-      if (idempotency != null && idempotency.createTable) {
+      if (dataSourceFor == null) {
         try {
-          KeyTable.create(registry.services.database);
-        } catch (SQLException | IOException e) {
+          Database database = registry.services.database;
+          registry.services.prepareKeyTable(database, () -> database.lease(null, Supervisor.NONE));
+        } catch (SQLException e) {
           throw new IllegalStateException("Could not create the table handrail_idempotency", e);
         }
       }

@@ -2,9 +2,11 @@ package io.github.handrail;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.handrail.internal.json.Text;
+import io.github.handrail.internal.telemetry.Caller;
+import io.github.handrail.internal.value.Checks;
+import io.github.handrail.internal.value.Text;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +24,8 @@ public final class RequestContext {
   final @Nullable String userId;
   final @Nullable Org org;
   final @Nullable Impersonation impersonation;
-  final @Nullable String traceId;
-  // Escaped once here, so that an id cannot forge a log line.
-  final @Nullable String loggedUserId;
-  final @Nullable String loggedOrgId;
+  final Caller caller;
+  private final @Nullable String traceId;
   private final Set<String> scopes;
   private final Map<Class<?>, Object> attributes;
 
@@ -34,8 +34,19 @@ public final class RequestContext {
     org = builder.org;
     impersonation = builder.impersonation;
     traceId = builder.traceId;
-    loggedUserId = userId == null ? null : Text.printable(userId);
-    loggedOrgId = org == null ? null : Text.printable(org.id());
+    Org other = impersonation == null ? null : impersonation.impersonatorOrg();
+    caller =
+        new Caller(
+            traceId,
+            userId,
+            org == null ? null : org.id(),
+            org == null ? null : org.type(),
+            org == null ? null : org.role(),
+            impersonation == null ? null : impersonation.kind(),
+            impersonation == null ? null : impersonation.impersonatorId(),
+            other == null ? null : other.id(),
+            other == null ? null : other.type(),
+            other == null ? null : other.role());
     scopes = Set.copyOf(builder.scopes);
     attributes = Map.copyOf(builder.attributes);
   }
@@ -141,7 +152,12 @@ public final class RequestContext {
 
     /** Adds granted scopes. */
     public Builder scopes(String... scopes) {
-      Collections.addAll(this.scopes, scopes);
+      return scopes(List.of(scopes));
+    }
+
+    /** Adds granted scopes. */
+    public Builder scopes(Collection<String> scopes) {
+      this.scopes.addAll(scopes);
       return this;
     }
 

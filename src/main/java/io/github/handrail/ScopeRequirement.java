@@ -1,6 +1,7 @@
 package io.github.handrail;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +34,20 @@ public final class ScopeRequirement {
         Arrays.stream(checked(scopes)).map(scope -> new String[] {scope}).toArray(String[][]::new));
   }
 
+  /** Requires nothing, on purpose. It satisfies {@link Registry.Builder#requireScopes}. */
+  public static ScopeRequirement none() {
+    return new ScopeRequirement(new String[0][]);
+  }
+
+  /** Returns the requirement as lists, from each of which a request needs one scope. */
+  public List<List<String>> clauses() {
+    return Arrays.stream(clauses).map(List::of).toList();
+  }
+
   private static String[] checked(String[] scopes) {
     if (scopes.length == 0) {
       throw new IllegalArgumentException(
-          "A scope requirement cannot be empty: name a scope, or leave withScopes out for no check");
+          "A scope requirement cannot be empty: name a scope, or use none() for no check");
     }
     for (String scope : scopes) {
       if (scope.isBlank()) {
@@ -76,6 +87,9 @@ public final class ScopeRequirement {
 
   @Override
   public String toString() {
+    if (clauses.length == 0) {
+      return "none";
+    }
     return Arrays.stream(clauses)
         .map(clause -> "anyOf" + Arrays.toString(clause))
         .collect(Collectors.joining(" and "));

@@ -22,9 +22,17 @@ final class Settings {
   @Nullable Integer conflictRetries;
   @Nullable Boolean jsonDispatch;
   @Nullable Boolean keyRequired;
+  @Nullable Boolean ownTransactionRequired;
   @Nullable Integer hookCapacity;
   @Nullable Integer hookConcurrency;
   @Nullable Boolean dropWhenFull;
+  @Nullable Duration resumeAfter;
+
+  /** The body of a keyed JSON call, which is its fingerprint. */
+  byte @Nullable [] jsonBody;
+
+  /** Whether the caller fails if this nested call does, which makes a savepoint needless. */
+  @Nullable Boolean failsWithCaller;
 
   private static Settings builtIn() {
     var settings = new Settings();
@@ -60,9 +68,13 @@ final class Settings {
     merged.conflictRetries = first(conflictRetries, base.conflictRetries);
     merged.jsonDispatch = first(jsonDispatch, base.jsonDispatch);
     merged.keyRequired = first(keyRequired, base.keyRequired);
+    merged.ownTransactionRequired = first(ownTransactionRequired, base.ownTransactionRequired);
     merged.hookCapacity = first(hookCapacity, base.hookCapacity);
     merged.hookConcurrency = first(hookConcurrency, base.hookConcurrency);
     merged.dropWhenFull = first(dropWhenFull, base.dropWhenFull);
+    merged.failsWithCaller = first(failsWithCaller, base.failsWithCaller);
+    merged.resumeAfter = first(resumeAfter, base.resumeAfter);
+    merged.jsonBody = first(jsonBody, base.jsonBody);
     return merged;
   }
 
@@ -76,6 +88,10 @@ final class Settings {
 
   boolean needsKey() {
     return isOn(keyRequired) && kind != HandlerKind.QUERY;
+  }
+
+  boolean needsOwnTransaction() {
+    return isOn(ownTransactionRequired) && kind == HandlerKind.MUTATION;
   }
 
   static boolean isOn(@Nullable Boolean flag) {

@@ -2,33 +2,86 @@ package io.github.handrail;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.handrail.internal.jdbc.Guard;
+import io.github.handrail.internal.dialect.Dialect;
+import io.github.handrail.internal.dialect.Sql;
+import io.github.handrail.internal.dialect.SqlFault;
+import io.github.handrail.internal.hooks.WaitingHooks;
 import io.github.handrail.internal.jdbc.GuardException;
 import io.github.handrail.internal.jdbc.Lease;
+import io.github.handrail.internal.jdbc.PoolWait;
+import io.github.handrail.internal.jdbc.Threads;
+import io.github.handrail.internal.keys.Answer;
+import io.github.handrail.internal.keys.KeyTable;
+import io.github.handrail.internal.tx.Session;
+import io.github.handrail.internal.tx.TransactionGuard;
+import io.github.handrail.internal.tx.TransactionState;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.function.BooleanSupplier;
+import java.sql.SQLWarning;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt's transaction, shared with the calls nested in it. It alone commits and rolls back.
- * Nothing is borrowed until something needs the connection.
+ * It begins when something first needs the connection.
  */
-final class Transaction implements Frame.Session {
-  final Call<?, ?> root;
-  private Transactions.@Nullable Handle handle;
-  private @Nullable Guard guard;
-  private @Nullable Lease lentToOwner;
-  private @Nullable Throwable failedToBegin;
-  // Volatile because a refused thread sets it too.
-  private volatile @Nullable Throwable commitForbidden;
+final class Transaction implements Session, Transactions.Checks {
+  /** The outermost call's frame. */
+  final Frame root;
+
+  final WaitingHooks hooks;
+
+  /** Stands in for the owner, if someone else began the transaction and will end it. */
+  final @Nullable Subtransaction joined;
+
+  private TransactionState state = new TransactionState();
+  private Transactions.@Nullable Handle owner;
+  private @Nullable TransactionGuard guard;
+
+  private @Nullable Lease lease;
+
+  /** The connection of a hook or a non-transactional caller, which another owner may use. */
+  private @Nullable Lease offered;
+
+  /** Commits ahead of the owner, in one round trip with what is queued. */
+  private Sql.@Nullable Action queuedWithCommit;
+
+  private @Nullable FirstStep firstStep;
+  private Sql.@Nullable Action beforeProcedure;
   private boolean beginning;
   private boolean committed;
+  private boolean unchanged;
+  private boolean ownerIsGuarded;
 
-  Transaction(Call<?, ?> root) {
+  Transaction(Frame root) {
+    this(root, new WaitingHooks(), null);
+  }
+
+  Transaction(Frame root, WaitingHooks hooks, @Nullable Subtransaction joined) {
     this.root = root;
+    this.hooks = hooks;
+    this.joined = joined;
+  }
+
+  /** Runs on the connection before anything else does, and leaves a transaction open. */
+  interface FirstStep {
+    void run(Lease lease) throws SQLException;
+  }
+
+  /** Sets what to do first, and before each call of a procedure that could commit. */
+  void startWith(FirstStep step, Sql.Action beforeProcedure) {
+    this.firstStep = step;
+    this.beforeProcedure = beforeProcedure;
+  }
+
+  TransactionState state() {
+    return state;
+  }
+
+  /** Call it only once the transaction has begun. */
+  Transactions.Handle owner() {
+    return requireNonNull(owner);
   }
 
   @Override
@@ -36,192 +89,263 @@ final class Transaction implements Frame.Session {
     return guard().connection();
   }
 
-  Guard guard() throws SQLException {
-    if (guard != null) {
-      return guard;
-    } else if (failedToBegin != null) {
-      throw GuardException.doomed(failedToBegin);
-    }
-    beginning = true;
-    try {
-      guard = begin();
-      return guard;
-    } catch (Throwable e) {
-      failedToBegin = e;
-      throw e;
-    } finally {
-      beginning = false;
+  @Override
+  public void queueWrite(String sql, @Nullable Object[] parameters) throws SQLException {
+    if (!guard().queueWrite(sql, parameters)) {
+      Session.super.queueWrite(sql, parameters);
     }
   }
 
-  private Guard begin() throws SQLException {
-    Services services = root.services;
-    Integer isolation = root.settings.isolation;
-    if (services.transactions == null) {
-      Lease lease = root.lease();
-      handle = new Plain(lease);
-      lease.begin(root.isReadOnly(), isolation == null ? Lease.DEFAULT_ISOLATION : isolation);
-      return new Guard(services.database, lease.connection(), lease, true, root);
+  /** Returns the guard, and begins the transaction if this is its first use. */
+  TransactionGuard guard() throws SQLException {
+    if (guard == null) {
+      state.checkNotLost();
+      beginning = true;
+      try {
+        guard = begin();
+      } catch (Throwable e) {
+        state.lose(e);
+        throw e;
+      } finally {
+        beginning = false;
+      }
     }
-    var level = isolation == null ? OptionalInt.empty() : OptionalInt.of(isolation);
-    lentToOwner = root.heldLease() == null ? null : root.lease();
-    var held = Optional.ofNullable(lentToOwner).map(Lease::connection);
-    var definition =
-        new Transactions.Definition(
-            root.self.name, root.isReadOnly(), level, root.remaining(), held);
-    Transactions.Handle owned = services.transactions.begin(definition);
-    handle = owned;
-    var made = new Guard(services.database, owned.connection(), lentToOwner, true, root);
-    if (!owned.share(made.connection())) {
-      made.expectUnseenStatements();
+    return guard;
+  }
+
+  private TransactionGuard begin() throws SQLException {
+    Call<?, ?> call = root.call;
+    Services services = root.services();
+    Integer isolation = call.settings.isolation;
+    if (services.transactions == null) {
+      lease = root.borrow();
+      owner = new Plain(lease);
+      lease.superviseBy(call);
+      lease.prepare(call.isReadOnly(), isolation);
+      takeFirstStep();
+      lease.begin();
+    } else {
+      owner = joined != null ? joined : beginWith(services.transactions);
+      Connection raw = owner.connection();
+      lease =
+          offered != null && raw.equals(offered.connection)
+              ? offered
+              : Lease.ofOwner(root.database(), raw, call.isReadOnly());
+    }
+    var made = new TransactionGuard(lease, call, state, hooks);
+    made.beforeEachProcedure(beforeProcedure);
+    if (joined != null) {
+      joined.guard = made;
+    }
+    if (firstStep != null) {
+      // Another owner begins early, on a connection that may not be chosen until it is used.
+      made.startWith(this::takeFirstStep);
+    }
+    ownerIsGuarded = owner.share(made.connection(), this);
+    if (!ownerIsGuarded) {
+      made.start();
+      made.expectUnguardedSql();
     }
     return made;
   }
 
-  /** Another owner's transaction must be there before user code runs, which joins it unseen. */
-  void beginIfForeign() throws SQLException {
-    if (root.services.transactions != null) {
-      guard();
+  private void takeFirstStep() throws SQLException {
+    FirstStep step = firstStep;
+    firstStep = null;
+    if (step != null) {
+      step.run(requireNonNull(lease));
     }
   }
 
-  /** Tells whether a request for a connection, right now, is this transaction's own. */
+  private Transactions.Handle beginWith(Transactions transactions) throws SQLException {
+    Call<?, ?> call = root.call;
+    offered = root.spareLease() == null ? null : root.borrow();
+    var definition = call.definition(offered == null ? null : offered.connection);
+    return PoolWait.run(root.database().watchdog, call, () -> transactions.begin(definition));
+  }
+
+  /** Tells whether a query could write, through statements that the guard does not see. */
+  boolean letsQueriesWrite() {
+    return !ownerIsGuarded;
+  }
+
+  /** Tells whether a request for a connection, right now, comes from this transaction's owner. */
   boolean isBeginning() {
     return beginning;
   }
 
-  @Nullable BooleanSupplier mark(boolean readOnly) {
-    return requireNonNull(handle).mark(readOnly);
-  }
-
-  void flush() throws SQLException {
-    requireNonNull(handle).flush();
-  }
-
+  /** Tells whether the thread's work goes to this transaction now. */
   boolean isCurrent() {
-    return handle == null || handle.isCurrent();
+    return owner == null || owner.isCurrent();
   }
 
-  /** Returns the driver's connection, for Handrail's own statements. */
-  Connection unguarded() throws SQLException {
-    return guard().raw();
+  /**
+   * Runs a handler. If the whole transaction was lost, that is the failure to report, rather than
+   * whatever a handler that swallowed the loss ran into next.
+   */
+  <O extends @Nullable Object> Result<O> run(Callable<Result<O>> work) throws Throwable {
+    Result<O> result;
+    try {
+      result = work.call();
+    } catch (Exception e) {
+      throwIfLost(e);
+      throw e;
+    }
+    throwIfLost(result instanceof Result.Failure<O> failure ? failure.cause().orElse(null) : null);
+    return result;
   }
 
-  /** Returns the lease, unless another owner has the transaction. */
-  @Nullable Lease lease() {
-    return handle instanceof Plain plain ? plain.lease() : null;
+  private void throwIfLost(@Nullable Throwable reported) throws Throwable {
+    if (guard != null) {
+      guard.checkProcedure();
+    }
+    Throwable loss = state.loss();
+    if (loss != null && (reported == null || !Failures.stemsFrom(reported, loss))) {
+      throw loss;
+    }
   }
 
-  /** Returns what took the whole transaction away, whatever the handler made of it. */
-  @Nullable Throwable fatal() {
-    return guard == null ? failedToBegin : guard.fatal();
+  /** Sends the owner's delayed writes, if the transaction is whole. */
+  void flush() throws SQLException {
+    guard().checkProcedure();
+    state.checkWhole();
+    owner().flush();
   }
 
-  /** Makes a success impossible, but leaves the handler free to return a failure of its own. */
-  void forbidCommit(Throwable reason) {
-    if (commitForbidden == null) {
-      commitForbidden = reason;
+  /** Stores a key's answer, in the same round trip as the commit where that is possible. */
+  void store(KeyTable table, Answer answer) throws SQLException {
+    state.checkWhole();
+    TransactionGuard open = guard();
+    open.restoreSchema();
+    if (!table.queueStore(open, answer)) {
+      table.store(open.lease, answer);
     }
   }
 
   /** Throws unless a commit would commit all that the call did, and the call may still commit. */
-  void verify() throws Throwable {
-    checkUsable();
-    if (guard != null && handle != null) {
-      guard.checkWhole();
-      handle.flush();
+  void verify() throws SQLException {
+    root.call.checkNotStopped();
+    state.checkWhole();
+    if (guard != null) {
+      owner().flush();
       guard.verify();
-      checkUsable();
-    }
-  }
-
-  private void checkUsable() throws Throwable {
-    Throwable reason = failedToBegin != null ? failedToBegin : commitForbidden;
-    if (reason != null) {
-      throw reason;
-    }
-    root.checkNotStopped();
-  }
-
-  /**
-   * Sends the commit.
-   *
-   * @return null once committed, or else what the commit threw
-   */
-  @Nullable Throwable commit(@Nullable KeyClaim<?, ?> claim) {
-    if (guard != null && handle != null) {
-      guard.end();
-      try {
-        if (claim == null || !claim.commitWithOutput(this)) {
-          handle.commit();
-        }
-      } catch (Throwable e) {
-        return e;
+      if (owner().needsOnlyTheConnectionsCommit()) {
+        queuedWithCommit = guard.queuedWithCommit();
+      } else {
+        guard.flushWrites();
+      }
+      root.call.checkNotStopped();
+      if (!root.call.isReadOnly()) {
+        guard.lease.beginCommit();
       }
     }
-    committed = true;
-    return null;
   }
 
-  /** Rolls back unless committed, and releases the connection. Never throws. It can begin again. */
+  /** Has a query or a replay end normally, if nothing went wrong. It is never committed. */
+  void endUnchanged() {
+    unchanged = state.cause() == null;
+  }
+
+  /** Sends the commit. Never throws. */
+  Transactions.Outcome commit() {
+    Transactions.Outcome outcome = Transactions.Outcome.COMMITTED;
+    if (guard != null) {
+      guard.end(true);
+
+      guard.lease.watchThroughout();
+      try {
+        if (queuedWithCommit != null) {
+          queuedWithCommit.run();
+          if (!(owner instanceof Plain)) {
+            Threads.cleanUp(owner()::commit, root.services().onReleaseFailure);
+          }
+        } else {
+          outcome = owner().commit();
+        }
+      } catch (Throwable e) {
+        outcome = afterError(e);
+      }
+    }
+    committed = outcome instanceof Transactions.Outcome.Committed;
+    if (guard != null && !(outcome instanceof Transactions.Outcome.RolledBack)) {
+      root.noteCommit();
+    }
+    return outcome;
+  }
+
+  @Override
+  public void expectUnguardedSql() throws SQLException {
+    guard().expectUnguardedSql();
+  }
+
+  @Override
+  public void beforeCommit() throws SQLException {
+    guard().verifyUnguardedSql();
+  }
+
+  @Override
+  public Transactions.Outcome afterCommit() {
+    try {
+      Lease used = requireNonNull(lease);
+      used.committedBy(used.connection);
+      return Transactions.Outcome.COMMITTED;
+    } catch (SQLWarning doubt) {
+      return new Transactions.Outcome.Unknown(doubt);
+    }
+  }
+
+  @Override
+  public void beforeRelease() {
+    if (lease != null && lease.foreign) {
+      if (joined != null) {
+        joined.spare(lease);
+      }
+      Threads.cleanUp(lease::close, root.services().onReleaseFailure);
+    }
+  }
+
+  @Override
+  public Transactions.Outcome afterError(Throwable thrown) {
+    Dialect dialect = requireNonNull(guard).dialect;
+    // A dialect that commits with SQL knows nothing of the driver's commit, which other owners use.
+    boolean refused =
+        thrown instanceof GuardException
+            || ((owner instanceof Plain || !dialect.beginsWithSql())
+                ? dialect.refusedCommit(thrown)
+                : SqlFault.provesRollback(thrown));
+    return refused && !(thrown instanceof SQLWarning)
+        ? new Transactions.Outcome.RolledBack(thrown)
+        : new Transactions.Outcome.Unknown(thrown);
+  }
+
+  /** Rolls back, and forgets what went wrong. */
+  void reset() {
+    close();
+    state = new TransactionState();
+  }
+
+  /** Rolls back unless committed, and releases the connection. Never throws. */
   void close() {
-    Transactions.Handle open = handle;
+    Consumer<Throwable> onFailure = root.services().onReleaseFailure;
+    Transactions.Handle open = owner;
+    if (guard != null) {
+      TransactionGuard ending = guard;
+      Threads.cleanUp(() -> ending.end(committed), onFailure);
+      ending.lease.watchThroughout();
+    }
     if (open != null) {
-      boolean interrupted = Interrupts.suspend();
-      if (guard != null) {
-        guard.end();
+      if (!committed) {
+        Threads.cleanUp(unchanged ? open::endUnchanged : open::rollback, onFailure);
       }
-      try {
-        if (!committed) {
-          open.rollback();
-        }
-      } catch (Throwable e) {
-        root.services.sinks.releaseFailed(e);
-      }
-      try {
-        open.close();
-      } catch (Throwable e) {
-        root.services.sinks.releaseFailed(e);
-      }
-      Interrupts.resume(interrupted);
+      beforeRelease();
+      Threads.cleanUp(open::close, onFailure);
     }
-    takeBackFromOwner();
-    handle = null;
+    if (offered != null) {
+      Threads.cleanUp(offered::closeAfterUse, onFailure);
+    }
+    owner = null;
     guard = null;
-    failedToBegin = null;
-  }
-
-  private void takeBackFromOwner() {
-    try (Lease lent = lentToOwner) {
-      if (lent != null) {
-        lent.endStrayTransaction();
-      }
-    } catch (Throwable e) {
-      root.services.sinks.releaseFailed(e);
-    }
-    lentToOwner = null;
-  }
-
-  /** Handrail as its own transaction owner. */
-  private record Plain(Lease lease) implements Transactions.Handle {
-    @Override
-    public Connection connection() {
-      return lease.connection();
-    }
-
-    @Override
-    public void commit() throws SQLException {
-      lease.commit();
-    }
-
-    @Override
-    public void rollback() throws SQLException {
-      lease.rollback();
-    }
-
-    @Override
-    public void close() throws SQLException {
-      lease.close();
-    }
+    lease = null;
+    offered = null;
   }
 }

@@ -49,7 +49,7 @@ public final class TransactionAwareDataSource implements DataSource {
   @Override
   public Connection getConnection() throws SQLException {
     Frame frame = activeFrame();
-    return frame == null ? pool.getConnection() : frame.connection();
+    return frame == null ? pool.getConnection() : frame.usableSession().loan();
   }
 
   /** Refused during a call, whose transaction another login could not join. */
@@ -64,7 +64,8 @@ public final class TransactionAwareDataSource implements DataSource {
 
   private @Nullable Frame activeFrame() {
     for (Frame frame = Frame.current(); frame != null; frame = frame.parent) {
-      if (frame.session != null && frame.services.database.uses(pool)) {
+      if (frame.session != null
+          && (frame.database().uses(pool) || frame.services().database.uses(pool))) {
         // Another transaction owner may be borrowing the call's connection through this object.
         return frame.session instanceof Transaction open && open.isBeginning() ? null : frame;
       }

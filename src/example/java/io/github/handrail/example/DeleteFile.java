@@ -18,9 +18,9 @@ public final class DeleteFile extends BaseHandler<DeleteFile.Input, Void> {
   /** The file to delete. */
   public record Input(UUID id) implements Dispatchable<Void> {}
 
-  // One waiting sweep will see every commit before it, so further pokes can be dropped. Two may
-  // run, so that a slow blob does not hold up all the others.
-  private static final HookOptions POKES =
+  // A sweep reads all outstanding rows when it starts, so there is no need to queue more than one.
+  // Two may run, so that a slow blob does not hold up all the others.
+  private static final HookOptions SWEEPS =
       HookOptions.defaults().withCapacity(1).withConcurrency(2).withDropWhenFull(true);
 
   private final BlobSweep sweep;
@@ -33,7 +33,7 @@ public final class DeleteFile extends BaseHandler<DeleteFile.Input, Void> {
   protected HandlerOptions defaultOptions() {
     return HandlerOptions.mutation()
         .withScopes(ScopeRequirement.anyOf(FileStore.WRITE))
-        .withHooks(POKES)
+        .withHooks(SWEEPS)
         .withJsonDispatch(true);
   }
 

@@ -69,7 +69,7 @@ final class Demo {
     out.printf("%nSpans of the committed delete%n");
     telemetry.printTrace(trace);
     out.printf("%nMeters%n");
-    telemetry.printMeters("StoreFile", "DeleteFile", "PurgeBatch");
+    telemetry.printMeters("StoreFile", "DeleteFile", "ClaimBatch", "MarkPurged");
   }
 
   private FileInfo storeAll(Registry registry, DemoFiles source) throws IOException, SQLException {

@@ -17,7 +17,7 @@ public final class FileSchema {
         name varchar not null,
         size integer not null,
         deleted_at timestamp with time zone, -- the tombstone: the blob must go
-        failed_at timestamp with time zone,  -- when deleting the blob last failed
+        failed_at timestamp with time zone,  -- when a sweep last began a delete that is not done
         purged_at timestamp with time zone   -- the blob has gone
       );
       create index if not exists files_by_owner on files (owner, id)

@@ -20,11 +20,8 @@ public class QuickStart {
 
     @Override
     protected Result<Void> execute(String name, HandlerContext ctx) throws SQLException {
-      try (var insert = ctx.connection().prepareStatement("insert into users values (?)")) {
-        insert.setString(1, name);
-        insert.executeUpdate();
-        return Result.ok(); // commits; a failure or a throw rolls back
-      }
+      ctx.queueWrite("insert into users values (?)", name);
+      return Result.ok(); // commits; a failure or a throw rolls back
     }
 
     @Override

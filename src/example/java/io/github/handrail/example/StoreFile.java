@@ -65,6 +65,7 @@ public final class StoreFile extends BaseHandler<StoreFile.Input, FileInfo> {
       throws SQLException, IOException {
     var file = new FileInfo(UUID.randomUUID(), input.name(), input.content().length);
     // The row comes first: while it is uncommitted, its key keeps the sweep off the blob.
+    // So it cannot be a queued write, which would wait for the commit.
     String sql = "insert into files (id, owner, name, size) values (?, ?, ?, ?)";
     Jdbc.update(ctx, sql, file.id(), Ownership.caller(ctx), file.name(), file.size());
     // Nothing here deletes the blob after a failure: if the outcome is unknown, the row may be

@@ -31,7 +31,7 @@ final class TombstoneOrphan extends BaseHandler<UUID, Void> {
   @Override
   protected Result<Void> execute(UUID id, HandlerContext ctx) throws SQLException {
     if (Jdbc.update(ctx, REOPEN, id) == 0) {
-      Jdbc.update(ctx, INSERT, id);
+      ctx.queueWrite(INSERT, id);
     }
     return Result.ok();
   }

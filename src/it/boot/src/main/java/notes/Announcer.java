@@ -1,8 +1,9 @@
 package notes;
 
-import java.util.UUID;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 
 /** Stands for a side effect, such as a message to a chat room. A table makes it countable. */
 @Component
@@ -13,7 +14,8 @@ class Announcer {
     this.jdbc = jdbc;
   }
 
-  void announce(UUID note) {
+  @Transactional(propagation = Propagation.REQUIRES_NEW)
+  void announce(String note) {
     jdbc.update("insert into announcement values (?)", note);
   }
 }

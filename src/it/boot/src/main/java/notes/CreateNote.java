@@ -6,18 +6,22 @@ import io.github.handrail.HandlerOptions;
 import io.github.handrail.Receipt;
 import io.github.handrail.Result;
 import io.github.handrail.ScopeRequirement;
-import java.util.UUID;
+import jakarta.validation.constraints.NotBlank;
 import org.springframework.stereotype.Component;
 
 @Component
-class CreateNote extends BaseHandler<CreateNote.Draft, UUID> {
-  record Draft(String title) {}
+class CreateNote extends BaseHandler<CreateNote.Draft, CreateNote.Created> {
+  record Draft(@NotBlank String title) {}
 
-  private final Notes notes;
+  record Created(String id) {}
+
+  private final NoteStore store;
+  private final History history;
   private final Announcer announcer;
 
-  CreateNote(Notes notes, Announcer announcer) {
-    this.notes = notes;
+  CreateNote(NoteStore store, History history, Announcer announcer) {
+    this.store = store;
+    this.history = history;
     this.announcer = announcer;
   }
 
@@ -27,12 +31,13 @@ class CreateNote extends BaseHandler<CreateNote.Draft, UUID> {
   }
 
   @Override
-  protected Result<UUID> execute(Draft draft, HandlerContext ctx) {
-    return Result.created(notes.save(new Note(draft.title())).id);
+  protected Result<Created> execute(Draft draft, HandlerContext ctx) {
+    history.record("created");
+    return Result.created(new Created(store.insert(draft.title())));
   }
 
   @Override
-  protected void afterCommit(Receipt<Draft, UUID> receipt, HandlerContext ctx) {
-    announcer.announce(receipt.output());
+  protected void afterCommit(Receipt<Draft, Created> receipt, HandlerContext ctx) {
+    announcer.announce(receipt.output().id());
   }
 }

@@ -1,6 +1,5 @@
 package notes;
 
-import java.util.UUID;
-import org.springframework.data.repository.CrudRepository;
+import org.springframework.data.jpa.repository.JpaRepository;
 
-interface Notes extends CrudRepository<Note, UUID> {}
+interface Notes extends JpaRepository<Note, String> {}

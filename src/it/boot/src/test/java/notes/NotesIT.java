@@ -1,6 +1,5 @@
 package notes;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,7 +16,6 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.time.Duration;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +26,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.springframework.http.HttpHeaders;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -36,13 +35,10 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 @TestMethodOrder(OrderAnnotation.class)
 class NotesIT {
   private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final String TRACE = "abcdef01".repeat(4);
   private static final Path LOG = Path.of("target", "notes.log");
 
-  private final String server =
-      requireNonNull(System.getenv("HANDRAIL_POSTGRES_URL"), "Set HANDRAIL_POSTGRES_URL");
-  private final String schema = "notes_" + UUID.randomUUID().toString().replace("-", "");
-  private final String url =
-      server + (server.contains("?") ? "&" : "?") + "currentSchema=" + schema;
+  private final String url = Database.PostgreSql.freshUrl();
   private final JdbcTemplate db = new JdbcTemplate(new DriverManagerDataSource(url));
   private final HttpClient http = HttpClient.newHttpClient();
   private Process application;
@@ -50,9 +46,10 @@ class NotesIT {
 
   @BeforeAll
   void start() throws Exception {
-    db.execute("create schema " + schema);
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    var command = new ProcessBuilder(java, "-jar", "target/notes.jar", "--server.port=0");
+    var command =
+        new ProcessBuilder(
+            java, "-XX:TieredStopAtLevel=1", "-jar", "target/notes.jar", "--server.port=0");
     command.environment().put("SPRING_DATASOURCE_URL", url);
     application = command.redirectErrorStream(true).redirectOutput(LOG.toFile()).start();
     await("the start", () -> !application.isAlive() || log().contains("Started NotesApplication"));
@@ -66,7 +63,6 @@ class NotesIT {
     if (application != null) {
       application.destroyForcibly().waitFor();
     }
-    db.execute("drop schema " + schema + " cascade");
   }
 
   @Test
@@ -74,7 +70,7 @@ class NotesIT {
     assertProblem(post("reader", "denied", null), 403, "FORBIDDEN");
 
     assertThat(notes("denied")).isZero();
-    assertThat(send(request("/actuator/metrics/handrail.handler.failed")).body())
+    assertThat(send(request("reader", "/actuator/metrics/handrail.handler.failed")).body())
         .contains("CreateNote", "FORBIDDEN");
   }
 
@@ -112,6 +108,28 @@ class NotesIT {
   }
 
   @Test
+  void answersAnEntityThatIsInvalidAtTheFlushWithAProblem() throws Exception {
+    assertProblem(post("writer", "x".repeat(41), null), 400, "VALIDATION_FAILED");
+  }
+
+  @Test
+  void savesALaterChangeToAnEntityThatAQueryLoadedInTheView() throws Exception {
+    post("writer", "tagged", null);
+    String id = db.queryForObject("select id from note where title = 'tagged'", String.class);
+
+    var response =
+        send(request("writer", "/notes/" + id + "/tags/red").PUT(BodyPublishers.noBody()));
+
+    assertThat(response.body()).isEqualTo("[\"red\"]");
+    assertThat(db.queryForList("select tag from note_tag", String.class)).containsExactly("red");
+  }
+
+  @Test
+  void startsWithNoWarningAboutAProxiedHandler() throws Exception {
+    assertThat(log()).doesNotContain("BaseHandler.handle");
+  }
+
+  @Test
   @Order(Integer.MAX_VALUE)
   void losesNoPendingHookAtAStopSignal() throws Exception {
     // More than can run at once, so that some have not even started.
@@ -133,21 +151,23 @@ class NotesIT {
     assertThat(application.waitFor(PATIENCE.toSeconds(), SECONDS)).as("exited").isTrue();
     assertThat(announcements("pending %")).as(log()).isEqualTo(pending);
     // All hooks are over now, so this also shows that no replay or failure had one.
-    assertThat(db.queryForList("select note_id from announcement order by 1", UUID.class))
-        .isEqualTo(db.queryForList("select id from note order by 1", UUID.class));
+    assertThat(db.queryForList("select note_id from announcement order by 1", String.class))
+        .isEqualTo(db.queryForList("select id from note order by 1", String.class));
   }
 
-  private HttpResponse<String> post(String token, String title, String key) throws Exception {
+  private HttpResponse<String> post(String user, String title, String key) throws Exception {
     HttpRequest.Builder request =
-        request("/notes")
-            .header("Authorization", "Bearer " + token)
+        request(user, "/notes")
             .header("Content-Type", "application/json")
             .POST(BodyPublishers.ofString("{\"title\": \"" + title + "\"}"));
     return send(key == null ? request : request.header("Idempotency-Key", key));
   }
 
-  private HttpRequest.Builder request(String path) {
-    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).timeout(PATIENCE);
+  private HttpRequest.Builder request(String user, String path) {
+    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+        .header("Authorization", "Basic " + HttpHeaders.encodeBasicAuth(user, "demo", null))
+        .header("traceparent", "00-" + TRACE + "-00000000000000ab-01")
+        .timeout(PATIENCE);
   }
 
   private HttpResponse<String> send(HttpRequest.Builder request) throws Exception {
@@ -157,7 +177,7 @@ class NotesIT {
   private static void assertProblem(HttpResponse<String> response, int status, String code) {
     assertThat(response.statusCode()).isEqualTo(status);
     assertThat(response.headers().firstValue("Content-Type")).contains("application/problem+json");
-    assertThat(response.body()).contains("\"code\":\"" + code + "\"");
+    assertThat(response.body()).contains("\"code\":\"" + code + "\"", TRACE);
   }
 
   private int notes(String title) {

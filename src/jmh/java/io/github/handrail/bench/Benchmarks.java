@@ -17,6 +17,7 @@ public final class Benchmarks {
 
   @SuppressWarnings("ImmutableEnumChecker")
   private enum Group {
+    NETWORK(true, Network::measure),
     HOOK(false, PipelineCosts::hooked),
     CALL(false, PipelineCosts::plain),
     TRACED(false, PipelineCosts::traced),

@@ -11,7 +11,7 @@ final class Chart {
   private static final int LINE = 20;
 
   private final StringBuilder body = new StringBuilder();
-  private int y = 8;
+  private int y = 28;
 
   void panel(String title, Collection<Figure> figures) {
     y += LINE;
@@ -20,7 +20,29 @@ final class Chart {
     figures.stream()
         .sorted(Comparator.comparingDouble(Figure::median))
         .forEach(figure -> bar(figure, scale));
+    axis(scale);
     y += LINE / 2;
+  }
+
+  /** Draws the scale under a panel, with a tick at every multiple of a round step. */
+  private void axis(double scale) {
+    y += LINE / 2;
+    double end = BARS / scale;
+    double power = Math.pow(10, Math.floor(Math.log10(end / 2)));
+    double step = end / power > 8 ? 2 * power : power;
+    boolean millis = step >= 1e5;
+    draw("<path d='M%d %dh%d' stroke='#666'/>", LEFT, y, BARS);
+    for (int tick = 0; tick * step <= end; tick++) {
+      double x = LEFT + tick * step * scale;
+      draw("<path d='M%.1f %dv4' stroke='#666'/>", x, y);
+      draw(
+          "<text x='%.1f' y='%d' text-anchor='middle' font-size='11'>%.1f</text>",
+          x, y + 16, tick * step / (millis ? 1e6 : 1e3));
+    }
+    y += 16;
+    draw(
+        "<text x='%d' y='%d' font-size='11'>%s per call</text>",
+        LEFT + BARS + 24, y, millis ? "ms" : "µs");
   }
 
   private void bar(Figure figure, double scale) {
@@ -49,6 +71,7 @@ final class Chart {
         <svg xmlns='http://www.w3.org/2000/svg' width='740' height='%s' font-family='sans-serif' font-size='13'>
         <title>Time per call; shorter is better</title>
         <rect width='100%%' height='100%%' fill='#fff'/>
+        <text x='12' y='22' font-size='16' font-weight='bold'>Time per call, median and quartiles; shorter is better</text>
         %s</svg>
         """
         .formatted(y + 8, body);

@@ -7,10 +7,12 @@ import javax.sql.DataSource;
 /** A plain JDBC transaction, which rolls back on close unless it was committed. */
 final class JdbcTransaction implements AutoCloseable {
   final Connection connection;
+  private final boolean autoCommit;
   private boolean committed;
 
   JdbcTransaction(DataSource dataSource) throws SQLException {
     connection = dataSource.getConnection();
+    autoCommit = connection.getAutoCommit();
     connection.setAutoCommit(false);
   }
 
@@ -25,7 +27,7 @@ final class JdbcTransaction implements AutoCloseable {
       if (!committed) {
         connection.rollback();
       }
-      connection.setAutoCommit(true);
+      connection.setAutoCommit(autoCommit);
     }
   }
 }

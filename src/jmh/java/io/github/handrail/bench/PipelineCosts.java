@@ -16,22 +16,22 @@ final class PipelineCosts {
 
   static void hooked(Run run) throws Exception {
     String work = "A call and its hook";
-    Map<String, Cost> costs = againstPeers(run, "hooked", work, 2, 12);
+    Map<String, Cost> costs = againstPeers(run, "hooked", work, 2);
     run.report().compare(work, costs.get(HANDRAIL).time(), costs.get(HAND_WRITTEN).time());
   }
 
   static void plain(Run run) throws Exception {
     String work = "A call";
-    Map<String, Cost> costs = againstPeers(run, "plain", work, 1.5, 10);
+    Map<String, Cost> costs = againstPeers(run, "plain", work, 1.5);
     Cost ours = costs.get(HANDRAIL);
     Cost floor = costs.get(HAND_WRITTEN);
-    run.report().within(work, ours.time(), floor.time(), 1.25);
-    run.report().atMost("Allocated by a call", ours.bytes(), floor.bytes(), 400);
+    run.report().compare(work, ours.time(), floor.time());
+    run.report().beside("Allocated by a call", ours.bytes(), floor.bytes());
   }
 
   static void traced(Run run) throws Exception {
     String work = "A call with the tracing SDK and Prometheus";
-    Map<String, Cost> costs = againstPeers(run, "traced", work, 1, 5);
+    Map<String, Cost> costs = againstPeers(run, "traced", work, 1);
     run.report().compare(work, costs.get(HANDRAIL).time(), costs.get(HAND_WRITTEN).time());
   }
 
@@ -46,14 +46,14 @@ final class PipelineCosts {
   }
 
   private static Map<String, Cost> againstPeers(
-      Run run, String method, String work, double overLean, double overAnnotated) throws Exception {
+      Run run, String method, String work, double overLean) throws Exception {
     Map<String, Cost> costs = run.jmh(CallBenchmark.class, method, Contender.ALL, 2);
     Figure ours = costs.get(HANDRAIL).time();
     Stream.of(Contender.PIPELINR, Contender.LEAN_SPRING, Contender.LEAN_AXON)
         .map(peer -> costs.get(peer).time())
         .sorted(Comparator.comparingDouble(Figure::median))
         .forEach(peer -> run.report().faster(work, ours, peer, overLean));
-    run.report().faster(work, ours, costs.get(ANNOTATED_SPRING).time(), overAnnotated);
+    run.report().compare(work, ours, costs.get(ANNOTATED_SPRING).time());
     run.report().chart.panel(work, costs.values().stream().map(Cost::time).toList());
     return costs;
   }

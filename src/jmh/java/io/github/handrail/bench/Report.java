@@ -20,6 +20,11 @@ final class Report {
     row(work, ours, other, timeRatio(ours, other), "", "");
   }
 
+  /** Adds two figures that are not times. */
+  void beside(String work, Figure ours, Figure other) {
+    row(work, ours, other, "", "", "");
+  }
+
   /** Adds a comparison in which Handrail may take at most this multiple of the other's time. */
   void within(String work, Figure ours, Figure other, double limit) {
     String verdict = verdict(ours, other.per(1 / limit));

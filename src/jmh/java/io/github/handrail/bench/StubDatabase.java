@@ -2,10 +2,13 @@ package io.github.handrail.bench;
 
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLWarning;
 import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import javax.sql.DataSource;
 
 /** Counts commits and does nothing else, so that only the pipeline is timed. */
@@ -101,6 +104,19 @@ abstract class StubDatabase implements DataSource {
     }
 
     @Override
+    public SQLWarning getWarnings() {
+      return null;
+    }
+
+    @Override
+    public int getNetworkTimeout() {
+      return 0;
+    }
+
+    @Override
+    public void setNetworkTimeout(Executor executor, int millis) {}
+
+    @Override
     public boolean isReadOnly() {
       return false;
     }
@@ -119,12 +135,38 @@ abstract class StubDatabase implements DataSource {
     public String getDatabaseProductName() {
       return "PostgreSQL";
     }
+
+    @Override
+    public String getDatabaseProductVersion() {
+      return "15.1";
+    }
   }
 
   abstract static class Idle implements Statement {
     @Override
     public boolean execute(String sql) {
       return false;
+    }
+
+    @Override
+    public ResultSet executeQuery(String sql) {
+      return Subclasses.instantiate(Setting.class);
+    }
+
+    @Override
+    public void close() {}
+  }
+
+  /** The answer to Handrail's one question, which is whether the server sends warnings. */
+  abstract static class Setting implements ResultSet {
+    @Override
+    public boolean next() {
+      return true;
+    }
+
+    @Override
+    public String getString(int column) {
+      return "notice";
     }
 
     @Override

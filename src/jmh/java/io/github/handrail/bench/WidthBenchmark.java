@@ -86,7 +86,7 @@ public class WidthBenchmark extends Timed {
       case "denied" -> failing(Status.FORBIDDEN, small, RequestContext.anonymous());
       case "returned" -> failing(Status.NOT_FOUND, Cart.of(Ending.RETURN_FAILURE, 0, 1), REQUEST);
       case "thrown" -> {
-        formatAndDiscardLog(1);
+        formatAndDiscardLog(0); // Repeats are summarised.
         yield failing(Status.UNHANDLED_EXCEPTION, Cart.of(Ending.THROW, 0, 1), REQUEST);
       }
       case "nested" -> handling(Cart.of(Ending.OK, size, 1), CallOptions.defaults());
@@ -178,6 +178,7 @@ public class WidthBenchmark extends Timed {
   public void check() {
     Verify.equal("commits", calls.sum() * commitsPerCall, database.commits());
     Verify.equal("every call was logged", true, lines >= calls.sum() * linesPerCall);
+    Verify.equal("anything was logged", logger.iteratorForAppenders().hasNext(), lines > 0);
     long replays = Verify.count(rig.meters(), "handrail.handler.replayed");
     Verify.equal("replays", h2 == null ? 0 : calls.sum(), replays);
   }

@@ -27,7 +27,7 @@ final class WidthCosts {
     paths.put("timeout", "A call with a timeout");
     paths.put("denied", "A denial");
     paths.put("returned", "A returned failure");
-    paths.put("thrown", "A thrown failure, logged");
+    paths.put("thrown", "A thrown failure, repeated in the log");
     paths.put("logged:1", "A call with its small input logged");
     paths.put("logged:20000", "A call with its 1 MB input logged");
     for (var path : paths.entrySet()) {
@@ -35,10 +35,11 @@ final class WidthCosts {
     }
     var lean = run.jmh(CallBenchmark.class, "plain", List.of(Contender.LEAN_SPRING), 1);
     run.report()
-        .compare(
+        .within(
             "A call in a Spring transaction",
             time(run, "spring"),
-            lean.get(Contender.LEAN_SPRING).time());
+            lean.get(Contender.LEAN_SPRING).time(),
+            1.3);
     var two = run.jmh(WidthBenchmark.class, "twoThreads", List.of("handle"), 1).get("handle");
     run.report().compare("A call on each of two threads", two.time(), plain);
   }

@@ -41,8 +41,12 @@ final class HandlerBeans
 
   @Override
   public Object postProcessAfterInitialization(Object bean, String name) {
-    if (bean instanceof Handler && !ScopedProxyUtils.isScopedTarget(name)) {
-      register(handedOutEarly.getOrDefault(name, bean));
+    if (bean instanceof Handler) {
+      Object exposed = handedOutEarly.getOrDefault(name, bean);
+      SecuredSteps.narrowRulesOf(exposed);
+      if (!ScopedProxyUtils.isScopedTarget(name)) {
+        register(exposed);
+      }
     }
     return bean;
   }

@@ -14,14 +14,17 @@ record HandrailProperties(
     @Nullable Duration timeout,
     @Nullable Duration shutdownGrace,
     boolean logExceptionMessages,
+    @DefaultValue("true") boolean propagateContext,
     @DefaultValue Idempotency idempotency) {
 
-  Registry.Builder builder() {
-    Registry.Builder builder = Registry.builder().logExceptionMessages(logExceptionMessages);
+  void applyTo(Registry.Builder builder) {
+    builder.logExceptionMessages(logExceptionMessages);
     if (timeout != null) {
       builder.defaults(HandlerOptions.defaults().withTimeout(timeout));
     }
-    return shutdownGrace == null ? builder : builder.shutdownGrace(shutdownGrace);
+    if (shutdownGrace != null) {
+      builder.shutdownGrace(shutdownGrace);
+    }
   }
 
   record Idempotency(boolean createTable, @Nullable Duration retention) {

@@ -1,13 +1,17 @@
 package io.github.handrail.spring;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.handrail.Transactions;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTransactionRollbackException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.OptimisticLockingFailureException;
 import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -20,13 +24,14 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * it switches auto-commit on, which commits. So this watches the ending from inside, as the last
  * synchronization.
  */
-final class OwnTransaction extends SpringHandle {
+final class OwnTransaction extends SpringHandle implements Transactions.Handle {
   private final Runnable atClose;
   private @Nullable Connection raw;
-  private @Nullable Canary canary;
+  private Entities.@Nullable Snapshot atStart;
+
   private boolean hasCallbacks;
   private boolean commitSent;
-  private boolean committed;
+  private Transactions.@Nullable Outcome committed;
 
   /** What went wrong without bearing on the result. Thrown from close, which has it logged. */
   private @Nullable Throwable aside;
@@ -44,32 +49,73 @@ final class OwnTransaction extends SpringHandle {
   @Override
   public Connection connection() throws SQLException {
     raw = original.getConnection();
-    if (!isPlainJdbc(manager) && !definition.readOnly()) {
-      canary = Canary.plant(raw);
-    }
+    atStart = entities.snapshot(definition.readOnly());
     return raw;
   }
 
+  /** A callback, a listener or a subclass may still write, or object, during Spring's commit. */
   @Override
-  public void commit() throws SQLException {
+  public boolean needsOnlyTheConnectionsCommit() {
+    Class<?> type = manager.getClass();
+    return (type == JdbcTransactionManager.class || type == DataSourceTransactionManager.class)
+        && ((DataSourceTransactionManager) manager).getTransactionExecutionListeners().isEmpty()
+        && callbacks() == 0;
+  }
+
+  @Override
+  public Transactions.Outcome commit() {
+    Transactions.Checks checks = requireNonNull(this.checks);
     unshare();
     try {
       // The application's beforeCommit callbacks run without the guard.
       hasCallbacks = callbacks() > 0;
-      if (hasCallbacks && canary == null) {
-        canary = Canary.plant(original.getConnection());
+      if (hasCallbacks) {
+        checks.expectUnguardedSql();
       }
       TransactionSynchronizationManager.registerSynchronization(new Ending());
+      entities.onCommit(this::noteCommit);
       manager.commit(status);
     } catch (SQLException | RuntimeException | Error e) {
-      if (committed) {
+      if (committed != null) {
         aside = e;
       } else if (!commitSent || e instanceof OptimisticLockingFailureException) {
         // JPA checks the versions of locked entities inside its commit, before the database's.
-        throw new SQLTransactionRollbackException("Rolled back before the commit", "40000", e);
+        return new Transactions.Outcome.RolledBack(e);
       } else {
-        throw e;
+        return checks.afterError(e);
       }
+    }
+    return requireNonNullElse(committed, Transactions.Outcome.COMMITTED);
+  }
+
+  private void noteCommit() {
+    if (committed == null) {
+      committed = requireNonNull(checks).afterCommit();
+    }
+  }
+
+  /**
+   * Spring answers a rollback by detaching every entity, even the caller's, and by not filling its
+   * caches. So the connection is rolled back past Spring, which then commits an empty transaction.
+   */
+  @Override
+  public void endUnchanged() {
+    boolean normally = false;
+    try {
+      // A replay's callbacks would announce work that is undone.
+      normally =
+          (callbacks() > 0 ? definition.readOnly() : !isPlainJdbc(manager))
+              && !status.isRollbackOnly()
+              && requireNonNull(atStart).isUnchanged();
+    } finally {
+      if (!normally) {
+        rollback();
+      }
+    }
+    if (normally) {
+      unshare();
+      TransactionSynchronizationManager.registerSynchronization(new Undoing());
+      manager.commit(status);
     }
   }
 
@@ -77,7 +123,7 @@ final class OwnTransaction extends SpringHandle {
   public void rollback() {
     unshare();
     if (!status.isCompleted()) {
-      TransactionSynchronizationManager.registerSynchronization(new Ending());
+      TransactionSynchronizationManager.registerSynchronization(new Undoing());
       manager.rollback(status);
     }
   }
@@ -105,19 +151,32 @@ final class OwnTransaction extends SpringHandle {
     }
   }
 
+  /** Makes sure that nothing is committed, whatever Spring and other callbacks do. */
+  private final class Undoing implements TransactionSynchronization {
+    @Override
+    public void beforeCompletion() {
+      undo();
+    }
+
+    @Override
+    public void afterCompletion(int outcome) {
+      undo();
+      if (checks != null) {
+        checks.beforeRelease();
+      }
+    }
+  }
+
   private final class Ending implements TransactionSynchronization {
     @Override
     public void beforeCommit(boolean readOnly) {
       if (hasCallbacks) {
         OwnTransaction.this.flush();
       }
-      // Without callbacks, nothing has run since the pipeline's own probe for an abort.
-      if (canary != null && (hasCallbacks || canary != Canary.ABORT)) {
-        try {
-          canary.check(original.getConnection());
-        } catch (SQLException e) {
-          throw new UncategorizedSQLException("Checking the transaction", null, e);
-        }
+      try {
+        requireNonNull(checks).beforeCommit();
+      } catch (SQLException e) {
+        throw new UncategorizedSQLException("Checking the transaction", null, e);
       }
       commitSent = true;
     }
@@ -132,9 +191,12 @@ final class OwnTransaction extends SpringHandle {
     @Override
     public void afterCompletion(int outcome) {
       if (outcome == STATUS_COMMITTED) {
-        committed = true;
+        noteCommit();
       } else if (outcome == STATUS_UNKNOWN || !commitSent) {
         undo();
+      }
+      if (checks != null) {
+        checks.beforeRelease();
       }
     }
   }

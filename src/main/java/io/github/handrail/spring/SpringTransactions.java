@@ -7,11 +7,11 @@ import io.github.handrail.Transactions;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.Optional;
 import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -20,8 +20,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * Lets Spring own each call's transaction, so that {@code JdbcTemplate}, JPA and {@code
  * Transactional} beans join it.
  *
- * <p>Inside someone else's transaction a mutation is refused, because its success would not be a
- * commit. A query runs there under a savepoint that is always rolled back.
+ * <p>A call inside the application's own transaction joins it. Its success is provisional, and its
+ * hook waits for the application's commit.
  */
 public final class SpringTransactions implements Transactions {
   private final PlatformTransactionManager manager;
@@ -43,18 +43,23 @@ public final class SpringTransactions implements Transactions {
   }
 
   @Override
+  public Optional<Joining> join(Definition definition) {
+    return isBound() && TransactionSynchronizationManager.isSynchronizationActive()
+        ? JoinedCall.of(manager, dataSource, definition)
+        : Optional.empty();
+  }
+
+  private boolean isBound() {
+    return TransactionSynchronizationManager.isActualTransactionActive()
+        && TransactionSynchronizationManager.hasResource(dataSource);
+  }
+
+  @Override
   public Handle begin(Definition definition) throws SQLException {
-    if (!TransactionSynchronizationManager.isActualTransactionActive()
-        || !TransactionSynchronizationManager.hasResource(dataSource)) {
+    if (isBound() && !TransactionSynchronizationManager.isSynchronizationActive()) {
+      throw JoinedCall.tooLate(definition);
+    } else if (join(definition).isEmpty()) {
       return own(definition);
-    } else if (!TransactionSynchronizationManager.isSynchronizationActive()) {
-      throw new MisuseException(
-          definition.handler()
-              + " was called while a finished Spring transaction was still bound to the thread, as"
-              + " in a @TransactionalEventListener. Call it from afterCommit, or give the caller"
-              + " @Transactional(propagation = NOT_SUPPORTED).");
-    } else if (definition.readOnly()) {
-      return new JoinedQuery(manager, dataSource, definition);
     }
     throw new MisuseException(
         definition.handler()
@@ -89,8 +94,7 @@ public final class SpringTransactions implements Transactions {
     var wanted = new DefaultTransactionDefinition();
     wanted.setName(definition.handler());
     wanted.setReadOnly(definition.readOnly());
-    wanted.setIsolationLevel(
-        definition.isolation().orElse(TransactionDefinition.ISOLATION_DEFAULT));
+    definition.isolation().ifPresent(wanted::setIsolationLevel);
     definition.timeout().ifPresent(left -> wanted.setTimeout(seconds(left)));
     TransactionStatus status;
     try {

@@ -35,19 +35,20 @@ public interface AutoCommitContract {
 
     /** Does the work in this place, and fails the test if it throws. */
     void run(Rig rig, Work work) {
-      rig.usePoolOfOne();
+      rig.usePoolWithNoSpare(1);
       var outcome = new CompletableFuture<Throwable>();
       Work observed = ctx -> outcome.complete(catchThrowable(() -> work.run(ctx)));
       Op op =
           this == HOOK
-              ? rig.register(
-                  rig.bare(
-                          (id, ctx) -> {
-                            rig.update(ctx, "update accounts set balance = 1");
-                            return Result.ok();
-                          })
-                      .afterCommit((receipt, ctx) -> observed.run(ctx)))
-              : rig.handler(HandlerOptions.nonTransactional(), observed);
+              ? rig.handler()
+                  .returns(
+                      (id, ctx) -> {
+                        rig.update(ctx, "update accounts set balance = 1");
+                        return Result.ok();
+                      })
+                  .afterCommit((receipt, ctx) -> observed.run(ctx))
+                  .register()
+              : rig.handler().options(HandlerOptions.nonTransactional()).does(observed).register();
       assertSuccess(op.call(0));
       rig.hooks();
       assertThat(outcome).isCompletedWithValue(null);
@@ -87,10 +88,12 @@ public interface AutoCommitContract {
         ctx -> {
           Connection shared = ctx.connection();
           Sql.update(shared, "insert into items values (1)");
-          assertSuccess(rig.mutation().call(2));
+          assertSuccess(rig.handler().insertsId().call(2));
           assertThat(rig.rows()).containsExactly(1, 2);
-          assertFailure(rig.failingMutation().call(3), "CONFLICT");
-          assertSuccess(rig.handler(HandlerOptions.query(), Dialect.read(rig)).call(0));
+          assertFailure(
+              rig.handler().insertsId().returns((id, c) -> Result.conflict()).call(3), "CONFLICT");
+          assertSuccess(
+              rig.handler().options(HandlerOptions.query()).does(Dialect.read(rig)).call(0));
           Sql.update(shared, "insert into items values (4)");
           assertThat(rig.rows()).containsExactly(1, 2, 4);
         });
@@ -106,7 +109,8 @@ public interface AutoCommitContract {
         ctx -> {
           Connection shared = ctx.connection();
           Work inner = c -> Sql.update(c.connection(), "insert into items values (1)");
-          assertSuccess(rig.handler(HandlerOptions.nonTransactional(), inner).call(0));
+          assertSuccess(
+              rig.handler().options(HandlerOptions.nonTransactional()).does(inner).call(0));
           Sql.update(shared, "insert into items values (2)");
         });
 
@@ -121,14 +125,16 @@ public interface AutoCommitContract {
         ctx -> {
           Connection shared = ctx.connection();
           Op callee =
-              rig.register(
-                  rig.draft(
+              rig.handler()
+                  .insertsId()
+                  .returns(
                       (id, c) -> {
                         swallow(() -> Sql.update(shared, "commit"));
                         swallow(() -> shared.commit());
                         swallow(() -> shared.setAutoCommit(true));
                         return Result.conflict();
-                      }));
+                      })
+                  .register();
           assertThat(callee.call(1).isSuccess()).isFalse();
         });
 
@@ -146,26 +152,30 @@ public interface AutoCommitContract {
         };
     Op op =
         place == Place.HOOK
-            ? rig.register(
-                rig.bare((id, ctx) -> Result.ok()).afterCommit((r, ctx) -> leaveOpen.run(ctx)))
-            : rig.handler(HandlerOptions.nonTransactional(), leaveOpen);
+            ? rig.handler()
+                .returns((id, ctx) -> Result.ok())
+                .afterCommit((r, ctx) -> leaveOpen.run(ctx))
+                .register()
+            : rig.handler().options(HandlerOptions.nonTransactional()).does(leaveOpen).register();
 
     op.call(0);
     rig.hooks();
 
-    rig.assertCommitted(rig.mutation().call(2), 2);
+    rig.assertCommitted(rig.handler().insertsId().call(2), 2);
   }
 
   @Test
   default void keepsTheMutationsOfANonTransactionalHandlerThatThenFails(Rig rig) {
-    Op mutation = rig.mutation();
+    Op mutation = rig.handler().insertsId().register();
     Op command =
-        rig.handler(
-            HandlerOptions.nonTransactional(),
-            ctx -> {
-              mutation.call(1).orElseThrow();
-              throw new IOException("remote service");
-            });
+        rig.handler()
+            .options(HandlerOptions.nonTransactional())
+            .does(
+                ctx -> {
+                  mutation.call(1).orElseThrow();
+                  throw new IOException("remote service");
+                })
+            .register();
 
     assertFailure(command.call(0), "UNHANDLED_EXCEPTION");
     rig.assertRowsAndHooks(1);
@@ -174,19 +184,20 @@ public interface AutoCommitContract {
   @Test
   default void servesManyThreadsWithNestedCallsAndWritingHooksFromOneConnection(Rig rig)
       throws Exception {
-    rig.usePoolOfOne();
-    Op inner = rig.mutation();
+    rig.usePoolWithNoSpare(8);
+    Op inner = rig.handler().insertsId().register();
     Op outer =
-        rig.register(
-            rig.draft((id, ctx) -> inner.call(id + 100))
-                .afterCommit(
-                    (receipt, ctx) -> {
-                      Sql.update(
-                          ctx.connection(),
-                          "update accounts set balance = balance + 1 where id = 1");
-                      inner.call(receipt.input() + 200).orElseThrow();
-                      rig.recordHook(receipt.input());
-                    }));
+        rig.handler()
+            .insertsId()
+            .returns((id, ctx) -> inner.call(id + 100))
+            .afterCommit(
+                (receipt, ctx) -> {
+                  Sql.update(
+                      ctx.connection(), "update accounts set balance = balance + 1 where id = 1");
+                  inner.call(receipt.input() + 200).orElseThrow();
+                  rig.recordHook(receipt.input());
+                })
+            .register();
 
     for (var call :
         IntStream.range(0, 8).mapToObj(id -> Background.start(() -> outer.call(id))).toList()) {
@@ -217,15 +228,18 @@ public interface AutoCommitContract {
         rig,
         ctx -> {
           Connection shared = ctx.connection();
-          Op nested = rig.mutation();
+          Op nested = rig.handler().insertsId().register();
           Op callee =
-              rig.mutation(
-                  c -> {
-                    var savepoint = new AtomicReference<Savepoint>();
-                    swallow(() -> savepoint.set(shared.setSavepoint()));
-                    nested.call(2).orElseThrow();
-                    swallow(() -> shared.rollback(savepoint.get()));
-                  });
+              rig.handler()
+                  .insertsId()
+                  .does(
+                      c -> {
+                        var savepoint = new AtomicReference<Savepoint>();
+                        swallow(() -> savepoint.set(shared.setSavepoint()));
+                        nested.call(2).orElseThrow();
+                        swallow(() -> shared.rollback(savepoint.get()));
+                      })
+                  .register();
           assertSuccess(callee.call(1));
         });
 
@@ -235,22 +249,25 @@ public interface AutoCommitContract {
   @Test
   default void lendsTheSharedConnectionToOneTransactionAtATime(Rig rig) {
     try (Registry other = Registry.builder().dataSource(rig.pool()).build()) {
-      var query =
-          rig.bare(
+      Op query =
+          rig.handler()
+              .returns(
                   (id, ctx) -> {
                     Sql.longs(ctx.connection(), "select id from accounts");
                     return Result.ok();
                   })
               .options(HandlerOptions.query())
               .register(other);
-      Op mutation = rig.mutation(ctx -> query.handle(0, Rig.REQUEST).orElseThrow());
+      Op mutation = rig.handler().insertsId().does(ctx -> query.call(0).orElseThrow()).register();
       Op command =
-          rig.handler(
-              HandlerOptions.nonTransactional(),
-              ctx -> {
-                Sql.longs(ctx.connection(), "select id from accounts");
-                mutation.call(1).orElseThrow();
-              });
+          rig.handler()
+              .options(HandlerOptions.nonTransactional())
+              .does(
+                  ctx -> {
+                    Sql.longs(ctx.connection(), "select id from accounts");
+                    mutation.call(1).orElseThrow();
+                  })
+              .register();
 
       rig.assertCommitted(command.call(0), 1);
     }

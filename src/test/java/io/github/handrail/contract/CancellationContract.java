@@ -77,7 +77,7 @@ public interface CancellationContract {
   @Test
   default void borrowsNothingForACallThatIsAlreadyOver(Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     var cancellation = Cancellation.create();
     cancellation.cancel();
     jdbc.reset();
@@ -102,11 +102,14 @@ public interface CancellationContract {
   default void stopsBeforeTheNextStatement(Stop stop, Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
     Op op =
-        rig.mutation(
-            ctx -> {
-              stop.strike(ctx);
-              rig.update(ctx, "delete from people");
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  stop.strike(ctx);
+                  rig.update(ctx, "delete from people");
+                })
+            .register();
 
     rig.assertRolledBack(stop.call(op), stop.code);
     assertThat(jdbc.steps()).noneMatch(Faults.sql("delete from people"));
@@ -115,7 +118,8 @@ public interface CancellationContract {
   @ParameterizedTest
   @EnumSource
   default void stopsBeforeTheCommit(Stop stop, Rig rig) {
-    rig.assertRolledBack(stop.call(rig.mutation(stop::strike)), stop.code);
+    rig.assertRolledBack(
+        stop.call(rig.handler().insertsId().does(stop::strike).register()), stop.code);
   }
 
   @ParameterizedTest
@@ -126,18 +130,22 @@ public interface CancellationContract {
     String endless = Dialect.endless(rig.kind());
     var finished = new AtomicBoolean();
     Op inner =
-        rig.mutation(
-            ctx -> {
-              // The stop comes after the last check and before the driver can act on a cancel.
-              jdbc.before(Faults.sql(endless), () -> stop.strike(ctx));
-              rig.query(ctx, endless);
-              finished.set(true);
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  // The stop comes after the last check and before the driver can act on a cancel.
+                  jdbc.before(Faults.sql(endless), () -> stop.strike(ctx));
+                  rig.query(ctx, endless);
+                  finished.set(true);
+                })
+            .register();
 
-    rig.assertRolledBack(stop.call(rig.mutation(ctx -> inner.call(2))), stop.code);
+    rig.assertRolledBack(
+        stop.call(rig.handler().insertsId().does(ctx -> inner.call(2)).register()), stop.code);
 
     assertThat(finished).isFalse();
-    rig.assertCommitted(rig.mutation().call(3), 3);
+    rig.assertCommitted(rig.handler().insertsId().call(3), 3);
   }
 
   @Test
@@ -145,12 +153,15 @@ public interface CancellationContract {
     Faults jdbc = rig.faultsAbovePool();
     String write = "update accounts set balance = (" + Dialect.endless(rig.kind()) + ")";
     Op op =
-        rig.mutation(
-            ctx -> {
-              jdbc.before(Faults.sql(write), ctx.cancellation()::cancel);
-              assertThatThrownBy(() -> rig.update(ctx, write));
-              swallow(() -> rig.insert(ctx, 2));
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  jdbc.before(Faults.sql(write), ctx.cancellation()::cancel);
+                  assertThatThrownBy(() -> rig.update(ctx, write));
+                  swallow(() -> rig.insert(ctx, 2));
+                })
+            .register();
 
     rig.assertRolledBack(Stop.CANCEL.call(op), "CANCELED");
   }
@@ -158,9 +169,10 @@ public interface CancellationContract {
   @Test
   default void stopsARunningStatementOfANonTransactionalHandler(Rig rig) {
     Op op =
-        rig.handler(
-            HandlerOptions.nonTransactional(),
-            ctx -> Sql.longs(ctx.connection(), Dialect.endless(rig.kind())));
+        rig.handler()
+            .options(HandlerOptions.nonTransactional())
+            .does(ctx -> Sql.longs(ctx.connection(), Dialect.endless(rig.kind())))
+            .register();
 
     assertFailure(Stop.TIMEOUT.call(op), "DEADLINE_EXCEEDED");
   }
@@ -169,7 +181,11 @@ public interface CancellationContract {
   @EnumSource(names = {"CANCEL", "INTERRUPT"})
   default void succeedsWhenStoppedOnceTheCommitIsSent(Stop stop, Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
-    Op op = rig.mutation(ctx -> jdbc.before(Faults.commit(), () -> stop.strike(ctx)));
+    Op op =
+        rig.handler()
+            .insertsId()
+            .does(ctx -> jdbc.before(Faults.commit(), () -> stop.strike(ctx)))
+            .register();
 
     rig.assertCommitted(stop.call(op), 1);
   }
@@ -177,7 +193,11 @@ public interface CancellationContract {
   @Test
   default void succeedsWhenTheTimeoutPassesDuringTheCommit(Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
-    Op op = rig.mutation(ctx -> jdbc.before(Faults.commit(), () -> runOutTheClock(ctx)));
+    Op op =
+        rig.handler()
+            .insertsId()
+            .does(ctx -> jdbc.before(Faults.commit(), () -> runOutTheClock(ctx)))
+            .register();
     Result<Void> result;
     // On a slow machine the time can run out before the commit.
     long millis = 100;
@@ -193,14 +213,17 @@ public interface CancellationContract {
   @Test
   default void doomsTheOutermostCallWhenOnlyANestedOneIsCanceled(Rig rig) {
     Op inner =
-        rig.mutation(
-            ctx -> {
-              ctx.cancellation().cancel();
-              ctx.cancellation().throwIfCanceled();
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  ctx.cancellation().cancel();
+                  ctx.cancellation().throwIfCanceled();
+                })
+            .register();
     CallOptions own = CallOptions.defaults().withCancellation(Cancellation.create());
 
-    Result<Void> result = rig.call(ctx -> inner.call(2, own));
+    Result<Void> result = rig.handler().insertsId().does(ctx -> inner.call(2, own)).call(1);
 
     assertThat(result.isSuccess()).isFalse();
     rig.assertRowsAndHooks();
@@ -209,13 +232,20 @@ public interface CancellationContract {
   @Test
   default void givesANestedCallTheEarlierOfTheTwoDeadlines(Rig rig) {
     List<Duration> remaining = new ArrayList<>();
-    Op inner = rig.mutation(ctx -> remaining.add(ctx.remaining().orElseThrow()));
+    Op inner =
+        rig.handler()
+            .insertsId()
+            .does(ctx -> remaining.add(ctx.remaining().orElseThrow()))
+            .register();
     Op outer =
-        rig.mutation(
-            ctx -> {
-              inner.call(2, CallOptions.defaults().withTimeout(Duration.ofHours(3)));
-              inner.call(3, CallOptions.defaults().withTimeout(Duration.ofHours(1)));
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  inner.call(2, CallOptions.defaults().withTimeout(Duration.ofHours(3)));
+                  inner.call(3, CallOptions.defaults().withTimeout(Duration.ofHours(1)));
+                })
+            .register();
 
     rig.assertCommitted(
         outer.call(1, CallOptions.defaults().withTimeout(Duration.ofHours(2))), 1, 2, 3);
@@ -226,11 +256,14 @@ public interface CancellationContract {
   @Test
   default void reportsAnInterruptedWaitAsCanceledAndRestoresTheFlag(Rig rig) {
     Op op =
-        rig.mutation(
-            ctx -> {
-              Thread.currentThread().interrupt();
-              Thread.sleep(Signal.PATIENCE.toMillis());
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Thread.currentThread().interrupt();
+                  Thread.sleep(Signal.PATIENCE.toMillis());
+                })
+            .register();
 
     rig.assertRolledBack(Stop.INTERRUPT.call(op), "CANCELED");
   }
@@ -238,11 +271,14 @@ public interface CancellationContract {
   @Test
   default void keepsAnUnrelatedFailureWhenTheCallerHasCanceled(Rig rig) {
     Op op =
-        rig.mutation(
-            ctx -> {
-              ctx.cancellation().cancel();
-              throw new IllegalStateException("a bug");
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  ctx.cancellation().cancel();
+                  throw new IllegalStateException("a bug");
+                })
+            .register();
 
     rig.assertRolledBack(Stop.CANCEL.call(op), "UNHANDLED_EXCEPTION");
   }
@@ -253,17 +289,20 @@ public interface CancellationContract {
     var inFlight = new Signal();
     var overtaken = stallTheNextCancel(jdbc, inFlight);
     Op op =
-        rig.mutation(
-            ctx -> {
-              jdbc.after(
-                  Faults.sql("delete from people"),
-                  () -> {
-                    ctx.cancellation().cancel();
-                    inFlight.await();
-                  });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  jdbc.after(
+                      Faults.sql("delete from people"),
+                      () -> {
+                        ctx.cancellation().cancel();
+                        inFlight.await();
+                      });
 
-              rig.update(ctx, "delete from people");
-            });
+                  rig.update(ctx, "delete from people");
+                })
+            .register();
 
     rig.assertRolledBack(Stop.CANCEL.call(op), "CANCELED");
     assertThat(overtaken).isCompletedWithValue(false);
@@ -275,17 +314,20 @@ public interface CancellationContract {
     var inFlight = new Signal();
     var overtaken = stallTheNextCancel(jdbc, inFlight);
     Op op =
-        rig.mutation(
-            ctx -> {
-              Statement statement = ctx.connection().createStatement();
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Statement statement = ctx.connection().createStatement();
 
-              Background.start(
-                  () -> {
-                    statement.cancel();
-                    return null;
-                  });
-              inFlight.await();
-            });
+                  Background.start(
+                      () -> {
+                        statement.cancel();
+                        return null;
+                      });
+                  inFlight.await();
+                })
+            .register();
 
     rig.assertCommitted(op.call(1), 1);
     assertThat(overtaken.get()).isFalse();
@@ -297,7 +339,8 @@ public interface CancellationContract {
     var overtaken = new CompletableFuture<Boolean>();
     jdbc.before(Faults.commit().or(Faults.rollback()), () -> wentOn.complete(null));
     jdbc.before(
-        Faults.method("Statement.cancel"),
+        // On PostgreSQL the library cancels through the statement's connection.
+        Faults.method("Statement.cancel").or(Faults.method("Statement.getConnection")),
         () -> {
           inFlight.fire();
           overtaken.complete(catchThrowable(() -> wentOn.get(200, TimeUnit.MILLISECONDS)) == null);

@@ -36,14 +36,16 @@ public interface CommitContract {
     List<Integer> seen = new CopyOnWriteArrayList<>();
     var hookThread = new AtomicReference<Thread>();
     Op op =
-        rig.register(
-            rig.draft(ctx -> assertThat(rig.rows()).isEmpty())
-                .afterCommit(
-                    (receipt, ctx) -> {
-                      seen.addAll(rig.rows());
-                      hookThread.set(Thread.currentThread());
-                      rig.recordHook(receipt.input());
-                    }));
+        rig.handler()
+            .insertsId()
+            .does(ctx -> assertThat(rig.rows()).isEmpty())
+            .afterCommit(
+                (receipt, ctx) -> {
+                  seen.addAll(rig.rows());
+                  hookThread.set(Thread.currentThread());
+                  rig.recordHook(receipt.input());
+                })
+            .register();
 
     rig.assertCommitted(op.call(1), 1);
     assertThat(seen).containsExactly(1);
@@ -55,14 +57,15 @@ public interface CommitContract {
     var started = new Signal();
     var release = new Signal();
     Op op =
-        rig.register(
-            rig.draft()
-                .afterCommit(
-                    (receipt, ctx) -> {
-                      started.fire();
-                      release.await();
-                      rig.recordHook(receipt.input());
-                    }));
+        rig.handler()
+            .insertsId()
+            .afterCommit(
+                (receipt, ctx) -> {
+                  started.fire();
+                  release.await();
+                  rig.recordHook(receipt.input());
+                })
+            .register();
 
     Result<Void> result = op.call(1);
     started.await();
@@ -85,17 +88,20 @@ public interface CommitContract {
   @MethodSource("throwables")
   default void keepsTheCommitAndOtherHooksWhenAHookThrows(Throwable thrown, Rig rig) {
     Op inner =
-        rig.register(
-            rig.draft()
-                .afterCommit(
-                    (receipt, ctx) -> {
-                      rig.recordHook(receipt.input());
-                      Throwables.rethrow(thrown);
-                    }));
+        rig.handler()
+            .insertsId()
+            .afterCommit(
+                (receipt, ctx) -> {
+                  rig.recordHook(receipt.input());
+                  Throwables.rethrow(thrown);
+                })
+            .register();
     Op outer =
-        rig.register(
-            rig.draft(ctx -> inner.call(2).orElseThrow())
-                .options(HandlerOptions.mutation().withConflictRetries(3)));
+        rig.handler()
+            .insertsId()
+            .does(ctx -> inner.call(2).orElseThrow())
+            .options(HandlerOptions.mutation().withConflictRetries(3))
+            .register();
 
     rig.assertCommitted(outer.call(1), 1, 2);
     rig.assertCommitted(inner.call(3), 1, 2, 3);
@@ -103,14 +109,15 @@ public interface CommitContract {
 
   @Test
   default void rollsBackWhenExecuteReturnsAFailure(Rig rig) {
-    rig.assertRolledBack(rig.failingMutation().call(1), "CONFLICT");
+    rig.assertRolledBack(
+        rig.handler().insertsId().returns((id, ctx) -> Result.conflict()).call(1), "CONFLICT");
   }
 
   @Test
   default void rollsBackWhenExecuteThrowsACheckedException(Rig rig) {
     var thrown = new IOException("disk");
 
-    Result<Void> result = rig.call(Throwables.throwing(thrown));
+    Result<Void> result = rig.handler().insertsId().does(Throwables.throwing(thrown)).call(1);
 
     assertThat(rig.assertRolledBack(result, "UNHANDLED_EXCEPTION").cause()).containsSame(thrown);
   }
@@ -120,24 +127,25 @@ public interface CommitContract {
     rig.usePoolOfOne();
     var error = new OutOfMemoryError("pretend");
 
-    assertThatThrownBy(() -> rig.call(Throwables.throwing(error))).isSameAs(error);
+    assertThatThrownBy(() -> rig.handler().insertsId().does(Throwables.throwing(error)).call(1))
+        .isSameAs(error);
 
-    rig.assertCommitted(rig.mutation().call(2), 2);
+    rig.assertCommitted(rig.handler().insertsId().call(2), 2);
   }
 
   @Test
   default void rollsBackWhenExecuteReturnsNull(Rig rig) {
-    rig.assertRefused(rig.register(rig.draft((id, ctx) -> null)).call(1), "null");
+    rig.assertRefused(rig.handler().insertsId().returns((id, ctx) -> null).call(1), "null");
   }
 
   @Test
   default void borrowsNothingForACallWithoutTheScope(Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
     Op op =
-        rig.register(
-            rig.draft()
-                .options(
-                    HandlerOptions.mutation().withScopes(ScopeRequirement.anyOf("items.write"))));
+        rig.handler()
+            .insertsId()
+            .options(HandlerOptions.mutation().withScopes(ScopeRequirement.anyOf("items.write")))
+            .register();
     jdbc.reset();
 
     rig.assertRolledBack(op.call(1), "FORBIDDEN");
@@ -148,18 +156,20 @@ public interface CommitContract {
   default void holdsNoConnectionForValidateOrAnAuthorizeThatNeedsNone(Rig rig) {
     List<Integer> borrowed = new ArrayList<>();
     Op op =
-        rig.register(
-            rig.draft(ctx -> borrowed.add(rig.borrowedConnections()))
-                .validate(
-                    id -> {
-                      borrowed.add(rig.borrowedConnections());
-                      return List.of();
-                    })
-                .authorize(
-                    (id, ctx) -> {
-                      borrowed.add(rig.borrowedConnections());
-                      return Result.ok();
-                    }));
+        rig.handler()
+            .insertsId()
+            .does(ctx -> borrowed.add(rig.borrowedConnections()))
+            .validate(
+                id -> {
+                  borrowed.add(rig.borrowedConnections());
+                  return List.of();
+                })
+            .authorize(
+                (id, ctx) -> {
+                  borrowed.add(rig.borrowedConnections());
+                  return Result.ok();
+                })
+            .register();
 
     rig.assertCommitted(op.call(1), 1);
     assertThat(borrowed).containsExactly(0, 0, 1);
@@ -167,7 +177,8 @@ public interface CommitContract {
 
   @Test
   default void writesNothingForInvalidInput(Rig rig) {
-    Op op = rig.register(rig.draft().validate(id -> List.of(new InputError("", "is odd"))));
+    Op op =
+        rig.handler().insertsId().validate(id -> List.of(new InputError("", "is odd"))).register();
 
     rig.assertRolledBack(op.call(1), "VALIDATION_FAILED");
   }
@@ -175,13 +186,14 @@ public interface CommitContract {
   @Test
   default void commitsOrRollsBackWhatAuthorizeWroteWithTheCall(Rig rig) {
     Op op =
-        rig.register(
-            rig.draft()
-                .authorize(
-                    (id, ctx) -> {
-                      Sql.update(ctx.connection(), "insert into items values (?)", id + 10);
-                      return id == 1 ? Result.forbidden() : Result.ok();
-                    }));
+        rig.handler()
+            .insertsId()
+            .authorize(
+                (id, ctx) -> {
+                  Sql.update(ctx.connection(), "insert into items values (?)", id + 10);
+                  return id == 1 ? Result.forbidden() : Result.ok();
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "FORBIDDEN");
     assertSuccess(op.call(2));
@@ -191,11 +203,14 @@ public interface CommitContract {
   @Test
   default void rollsBackWhenAStatementFailsAndTheHandlerIgnoresIt(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              swallow(() -> rig.update(ctx, DUPLICATE));
-              swallow(() -> rig.insert(ctx, 2));
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  swallow(() -> rig.update(ctx, DUPLICATE));
+                  swallow(() -> rig.insert(ctx, 2));
+                })
+            .call(1);
 
     rig.assertRolledBack(result, "UNIQUE_VIOLATION");
   }
@@ -209,18 +224,20 @@ public interface CommitContract {
           return result;
         });
 
-    rig.assertRolledBack(rig.mutation().call(1), "UNIQUE_VIOLATION");
+    rig.assertRolledBack(rig.handler().insertsId().call(1), "UNIQUE_VIOLATION");
   }
 
   @Test
   default void keepsTheHandlersOwnFailureAfterACaughtStatementError(Rig rig) {
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   swallow(() -> rig.update(ctx, DUPLICATE));
                   return Result.failure(Status.CONFLICT, "ACCOUNT_EXISTS", "That account exists.");
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "ACCOUNT_EXISTS");
   }
@@ -240,15 +257,18 @@ public interface CommitContract {
                       .getLockedMonitors()));
         };
     Op inner =
-        rig.register(
-            rig.draft(look)
-                .afterCommit(
-                    (receipt, ctx) -> {
-                      look.run(ctx);
-                      rig.recordHook(receipt.input());
-                    }));
+        rig.handler()
+            .insertsId()
+            .does(look)
+            .afterCommit(
+                (receipt, ctx) -> {
+                  look.run(ctx);
+                  rig.recordHook(receipt.input());
+                })
+            .register();
 
-    rig.assertCommitted(rig.call(ctx -> inner.call(2).orElseThrow()), 1, 2);
+    rig.assertCommitted(
+        rig.handler().insertsId().does(ctx -> inner.call(2).orElseThrow()).call(1), 1, 2);
     assertThat(held).isEmpty();
   }
 }

@@ -1,6 +1,6 @@
 package io.github.handrail.contract;
 
-import io.github.handrail.support.Database;
+import io.github.handrail.support.TestDatabase;
 
 /**
  * What holds on every database. Each topic is an interface of tests; a subclass names its database
@@ -18,9 +18,11 @@ public abstract class Contract extends Rigged
         CancellationContract,
         QueryContract,
         RetryContract,
+        QueuedWriteContract,
+        ScaleContract,
         FaultContract,
         DataSourceContract {
-  protected Contract(Database kind) {
-    super(kind);
+  protected Contract(TestDatabase.Source source) {
+    super(source);
   }
 }

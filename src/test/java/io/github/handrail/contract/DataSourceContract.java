@@ -40,13 +40,14 @@ public interface DataSourceContract {
   default void joinsARepositoryToTheCallsTransaction(Rig rig) {
     DataSource source = aware(rig);
     Op op =
-        rig.register(
-            rig.bare(
+        rig.handler()
+            .returns(
                 (id, ctx) -> {
                   save(source, id);
                   save(source, id + 10);
                   return id == 1 ? Result.conflict() : Result.ok();
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "CONFLICT");
     assertSuccess(op.call(2));
@@ -57,35 +58,40 @@ public interface DataSourceContract {
   default void guardsARepositorysConnection(Rig rig) {
     DataSource source = aware(rig);
 
-    rig.assertRefused(rig.call(ctx -> source.getConnection().commit()), "commit");
-    rig.assertRolledBack(rig.call(ctx -> swallow(() -> save(source, 1))), "UNIQUE_VIOLATION");
+    rig.assertRefused(
+        rig.handler().insertsId().does(ctx -> source.getConnection().commit()).call(1), "commit");
+    rig.assertRolledBack(
+        rig.handler().insertsId().does(ctx -> swallow(() -> save(source, 1))).call(1),
+        "UNIQUE_VIOLATION");
   }
 
   @Test
   default void undoesARepositorysWorkWithItsNestedCall(Rig rig) {
     DataSource source = aware(rig);
     Op inner =
-        rig.register(
-            rig.bare(
+        rig.handler()
+            .returns(
                 (id, ctx) -> {
                   save(source, id);
                   return Result.conflict();
-                }));
+                })
+            .register();
 
-    rig.assertCommitted(rig.call(ctx -> inner.call(2)), 1);
+    rig.assertCommitted(rig.handler().insertsId().does(ctx -> inner.call(2)).call(1), 1);
   }
 
   @Test
   default void keepsWhatARepositoryWritesInAHook(Rig rig) {
     DataSource source = aware(rig);
     Op op =
-        rig.register(
-            rig.draft()
-                .afterCommit(
-                    (receipt, ctx) -> {
-                      Sql.update(ctx.connection(), "insert into items values (2)");
-                      save(source, 3);
-                    }));
+        rig.handler()
+            .insertsId()
+            .afterCommit(
+                (receipt, ctx) -> {
+                  Sql.update(ctx.connection(), "insert into items values (2)");
+                  save(source, 3);
+                })
+            .register();
 
     assertSuccess(op.call(1));
     rig.hooks();
@@ -96,7 +102,7 @@ public interface DataSourceContract {
   @Test
   default void isThePlainPoolOutsideACall(Rig rig) throws SQLException {
     DataSource source = aware(rig);
-    assertSuccess(rig.mutation().call(1));
+    assertSuccess(rig.handler().insertsId().call(1));
 
     try (Connection connection = source.getConnection()) {
       assertThat(connection.getAutoCommit()).isEqualTo(rig.pool().isAutoCommit());
@@ -114,7 +120,7 @@ public interface DataSourceContract {
       other.execute("create table items (id int)");
       DataSource elsewhere = TransactionAwareDataSource.of(other.pool());
 
-      rig.assertCommitted(rig.call(ctx -> save(elsewhere, 2)), 1);
+      rig.assertCommitted(rig.handler().insertsId().does(ctx -> save(elsewhere, 2)).call(1), 1);
       assertThat(other.longs("select id from items")).containsExactly(2L);
     }
   }

@@ -13,7 +13,6 @@ import io.github.handrail.HandlerOptions;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.contract.Rig.Op;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Faults;
 import io.github.handrail.support.Logs;
 import io.github.handrail.support.Sql;
@@ -54,7 +53,7 @@ public interface FailureContract {
   default void namesAConstraintErrorAndLogsNoError(
       String sql, Status status, String code, String constraint, Rig rig) {
     rig.db.execute("insert into people values ('taken', 1, 1)");
-    Op op = rig.mutation(ctx -> rig.update(ctx, sql));
+    Op op = rig.handler().insertsId().does(ctx -> rig.update(ctx, sql)).register();
 
     try (var logs = new Logs()) {
       Result.Failure<?> failure = rig.assertRolledBack(op.call(1, Rig.NEVER_SLOW), code);
@@ -64,8 +63,7 @@ public interface FailureContract {
       assertThat(failure.message() + logs.text()).doesNotContain("taken");
       assertThat(logs.at(Level.ERROR)).isEmpty();
       if (constraint != null) {
-        // SQLite names only a check.
-        boolean named = rig.kind() != Database.SQLITE || code.startsWith("CHECK");
+        boolean named = Dialect.namesConstraint(rig.kind(), code);
         assertThat(failure.constraint().orElse(null))
             .isEqualToIgnoringCase(named ? constraint : null);
       }
@@ -80,29 +78,36 @@ public interface FailureContract {
         "create table if not exists notes (body varchar(200), constraint notes_body unique (body))");
 
     Result<Void> result =
-        rig.call(
-            ctx ->
-                Sql.update(
-                    ctx.connection(),
-                    "insert into notes values (?), (?)",
-                    "' " + forged,
-                    "' " + forged));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx ->
+                    Sql.update(
+                        ctx.connection(),
+                        "insert into notes values (?), (?)",
+                        "' " + forged,
+                        "' " + forged))
+            .call(1);
 
     assertThat(rig.assertRolledBack(result, "UNIQUE_VIOLATION").constraint().orElse(null))
-        .isEqualToIgnoringCase(rig.kind() == Database.SQLITE ? null : "notes_body");
+        .isEqualToIgnoringCase(
+            Dialect.namesConstraint(rig.kind(), "UNIQUE_VIOLATION") ? "notes_body" : null);
   }
 
   @Test
   default void findsTheDatabaseErrorInsideWrappers(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              Savepoint savepoint = ctx.connection().setSavepoint();
-              Throwable duplicate = catchThrowable(() -> rig.update(ctx, DUPLICATE));
-              ctx.connection().rollback(savepoint);
-              throw new CompletionException(
-                  new SQLException("a framework's own", new IllegalStateException(duplicate)));
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Savepoint savepoint = ctx.connection().setSavepoint();
+                  Throwable duplicate = catchThrowable(() -> rig.update(ctx, DUPLICATE));
+                  ctx.connection().rollback(savepoint);
+                  throw new CompletionException(
+                      new SQLException("a framework's own", new IllegalStateException(duplicate)));
+                })
+            .call(1);
 
     rig.assertRolledBack(result, "UNIQUE_VIOLATION");
   }
@@ -114,16 +119,19 @@ public interface FailureContract {
     first.initCause(second);
     first.setNextException(second);
 
-    rig.assertRolledBack(rig.call(Throwables.throwing(first)), "UNHANDLED_EXCEPTION");
+    rig.assertRolledBack(
+        rig.handler().insertsId().does(Throwables.throwing(first)).call(1), "UNHANDLED_EXCEPTION");
   }
 
   @Test
   default void letsMapFailureRewordWhatAThrowBecame(Rig rig) {
     Op op =
-        rig.register(
-            rig.draft(ctx -> rig.update(ctx, DUPLICATE))
-                .mapFailure(
-                    failure -> failure.withCode("WAS_" + failure.code(), "That account exists.")));
+        rig.handler()
+            .insertsId()
+            .does(ctx -> rig.update(ctx, DUPLICATE))
+            .mapFailure(
+                failure -> failure.withCode("WAS_" + failure.code(), "That account exists."))
+            .register();
 
     Result.Failure<?> failure = rig.assertRolledBack(op.call(1), "WAS_UNIQUE_VIOLATION");
 
@@ -133,7 +141,8 @@ public interface FailureContract {
 
   @Test
   default void logsAnUnknownSqlErrorAsAnError(Rig rig) {
-    Op op = rig.mutation(ctx -> rig.update(ctx, "delete from missing"));
+    Op op =
+        rig.handler().insertsId().does(ctx -> rig.update(ctx, "delete from missing")).register();
 
     try (var logs = new Logs()) {
       assertThat(
@@ -146,7 +155,7 @@ public interface FailureContract {
   @Test
   default void reportsALockTimeoutAsRetryable(Rig rig) throws SQLException {
     Dialect.setLockTimeout(rig, 50);
-    Op op = rig.mutation(ctx -> rig.update(ctx, Dialect.credit(1)));
+    Op op = rig.handler().insertsId().does(ctx -> rig.update(ctx, Dialect.credit(1))).register();
 
     try (Connection rival = Dialect.lockAccount(rig)) {
       rig.assertUnavailable(op.call(1), "DB_TIMEOUT");
@@ -160,7 +169,7 @@ public interface FailureContract {
   default void reportsAnEmptyPoolAsRetryable(Rig rig) throws SQLException {
     rig.usePoolOfOne();
     rig.configurePool(config -> config.setConnectionTimeout(250));
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     // The short wait applies to this borrow too, which a slow machine may need to repeat.
     List<Connection> held = new ArrayList<>();
     for (int i = 0; i < 200 && held.isEmpty(); i++) {
@@ -176,7 +185,11 @@ public interface FailureContract {
   @Test
   default void failsWhenTheHandlerIgnoresThatItGotNoConnection(Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
-    Op op = rig.handler(HandlerOptions.mutation(), ctx -> swallow(() -> rig.insert(ctx, 1)));
+    Op op =
+        rig.handler()
+            .options(HandlerOptions.mutation())
+            .does(ctx -> swallow(() -> rig.insert(ctx, 1)))
+            .register();
     jdbc.before(
         Faults.method("DataSource.getConnection"), raise(new SQLException("down", "08001")));
 
@@ -196,7 +209,7 @@ public interface FailureContract {
   @MethodSource("downstreamTimeouts")
   default void tellsADownstreamTimeoutFromTheCallersCancellation(Exception thrown, Rig rig) {
     CallOptions options = Rig.NEVER_SLOW.withCancellation(Cancellation.create());
-    Op op = rig.mutation(Throwables.throwing(thrown));
+    Op op = rig.handler().insertsId().does(Throwables.throwing(thrown)).register();
 
     try (var logs = new Logs()) {
       rig.assertUnavailable(op.call(1, options), "DOWNSTREAM_TIMEOUT");

@@ -32,8 +32,9 @@ public interface FaultContract {
     rig.usePoolOfOne();
     Faults driver = rig.faultsBeneathPool();
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   // Enough for the pool's own attempts to fail too.
                   for (int i = 0; i < 5; i++) {
@@ -41,25 +42,29 @@ public interface FaultContract {
                         Faults.rollback(), raise(new SQLException("no rollback", "HY000")));
                   }
                   return Result.conflict();
-                }));
+                })
+            .register();
 
     Result<Void> result = op.call(1);
     driver.reset();
     rig.commitAsTheNextBorrower();
 
     rig.assertRolledBack(result, "CONFLICT");
-    rig.assertCommitted(rig.mutation().call(2), 2);
+    rig.assertCommitted(rig.handler().insertsId().call(2), 2);
   }
 
   @Test
   default void keepsTheFirstErrorWhenTheRollbackFailsToo(Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
     Op op =
-        rig.mutation(
-            ctx -> {
-              jdbc.before(Faults.rollback(), raise(new SQLException("gone", "08006")));
-              throw new TimeoutException();
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  jdbc.before(Faults.rollback(), raise(new SQLException("gone", "08006")));
+                  throw new TimeoutException();
+                })
+            .register();
 
     rig.assertUnavailable(op.call(1), "DOWNSTREAM_TIMEOUT");
     assertThat(jdbc.isSpent()).isTrue();
@@ -69,8 +74,8 @@ public interface FaultContract {
   default void runsNoHookOfAFailedCommitAtTheNextOne(Rig rig) {
     rig.usePoolOfOne();
     Faults jdbc = rig.faultsAbovePool();
-    Op inner = rig.mutation();
-    Op op = rig.mutation(ctx -> inner.call(2).orElseThrow());
+    Op inner = rig.handler().insertsId().register();
+    Op op = rig.handler().insertsId().does(ctx -> inner.call(2).orElseThrow()).register();
     jdbc.before(Faults.commit(), raise(new SQLException("no commit", "HY000")));
 
     rig.assertUnknown(op.call(1));
@@ -82,13 +87,16 @@ public interface FaultContract {
     rig.builder.defaults(
         HandlerOptions.defaults().withHooks(HookOptions.defaults().withCapacity(1)));
     Faults jdbc = rig.faultsAbovePool();
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     Op failingCaller =
-        rig.mutation(
-            ctx -> {
-              op.call(2).orElseThrow();
-              rig.update(ctx, DUPLICATE);
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  op.call(2).orElseThrow();
+                  rig.update(ctx, DUPLICATE);
+                })
+            .register();
 
     for (var step :
         List.of(Faults.method("DataSource.getConnection"), Faults.sql("insert"), Faults.commit())) {

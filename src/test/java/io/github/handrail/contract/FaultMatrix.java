@@ -46,34 +46,28 @@ final class FaultMatrix {
   private final List<Integer> written = new ArrayList<>();
 
   FaultMatrix(Rig rig, boolean abovePool, boolean commits) {
-    this(rig, abovePool, commits, false);
-  }
-
-  /** Under JPA a nested failure would keep every call from its commit, so there is none. */
-  FaultMatrix(Rig rig, boolean abovePool, boolean commits, boolean jpa) {
     this.rig = rig;
-    this.jpa = jpa;
+    this.jpa = rig.stack instanceof JpaStack;
     this.abovePool = abovePool;
     // An unchecked fault costs a new connection, so the second kind runs in one matrix of the four.
     faults = abovePool && commits ? FAULTS : FAULTS.subList(0, 2);
     rig.usePoolOfOne();
     jdbc = abovePool ? rig.faultsAbovePool() : rig.faultsBeneathPool();
-    Op succeeding = rig.mutation();
-    Op failing = rig.failingMutation();
+    Op succeeding = rig.handler().insertsId().register();
+    Op failing = rig.handler().insertsId().returns((id, ctx) -> Result.conflict()).register();
     op =
-        rig.register(
-            rig.draft(
-                    (id, ctx) -> {
-                      written.add(id);
-                      // A careless caller is the harder case: it goes on whatever happened.
-                      swallow(() -> succeeding.call(2).map(done -> written.add(2)));
-                      if (!jpa) {
-                        swallow(() -> failing.call(3));
-                      }
-                      return commits ? Result.ok() : Result.conflict();
-                    })
-                .options(
-                    HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE)));
+        rig.handler()
+            .insertsId()
+            .returns(
+                (id, ctx) -> {
+                  written.add(id);
+                  // A careless caller is the harder case: it goes on whatever happened.
+                  swallow(() -> succeeding.call(2).map(done -> written.add(2)));
+                  swallow(() -> failing.call(3));
+                  return commits ? Result.ok() : Result.conflict();
+                })
+            .options(HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE))
+            .register();
   }
 
   void run() {
@@ -173,6 +167,7 @@ final class FaultMatrix {
         rig.assertRowsAndHooks();
       } else {
         assertThat(result.get().status()).isNotEqualTo(Status.OUTCOME_UNKNOWN);
+        // A fault in a nested call can leave its caller free to commit.
         rig.assertAllOrNothing(result.get(), written.toArray(Integer[]::new));
       }
     }

@@ -40,12 +40,15 @@ public interface GuardContract {
   @Test
   default void ignoresClosingTheConnection(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              Connection connection = ctx.connection();
-              connection.close();
-              Sql.update(connection, "insert into items values (2)");
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Connection connection = ctx.connection();
+                  connection.close();
+                  Sql.update(connection, "insert into items values (2)");
+                })
+            .call(1);
 
     assertSuccess(result);
     assertThat(rig.rows()).containsExactly(1, 2);
@@ -66,21 +69,25 @@ public interface GuardContract {
   @MethodSource("endings")
   default void failsTheCallThatTriesToEndItsTransactionEvenIfItCatchesTheRefusal(
       Work ending, Rig rig) {
-    rig.assertRefused(rig.call(ctx -> swallow(() -> ending.run(ctx))), "owns this transaction");
+    rig.assertRefused(
+        rig.handler().insertsId().does(ctx -> swallow(() -> ending.run(ctx))).call(1),
+        "owns this transaction");
   }
 
   @Test
   default void allowsSettingsThatChangeNothing(Rig rig) {
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   Connection connection = ctx.connection();
                   assertThat(connection.getAutoCommit()).isFalse();
                   connection.setAutoCommit(false);
                   connection.setTransactionIsolation(connection.getTransactionIsolation());
                   return id == 1 ? Result.conflict() : Result.ok();
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "CONFLICT");
     rig.assertCommitted(op.call(2), 2);
@@ -95,7 +102,11 @@ public interface GuardContract {
             c -> c.createStatement().unwrap(Statement.class).getConnection()),
         named(
             "result set",
-            c -> c.prepareStatement("select 1").executeQuery().getStatement().getConnection()),
+            c ->
+                c.prepareStatement("select id from items")
+                    .executeQuery()
+                    .getStatement()
+                    .getConnection()),
         named("metadata", c -> c.getMetaData().getConnection()),
         named(
             "metadata rows",
@@ -108,25 +119,30 @@ public interface GuardContract {
   @ParameterizedTest
   @MethodSource("routes")
   default void leadsEveryStandardRouteBackToTheGuardedConnection(Route route, Rig rig) {
-    rig.assertRefused(rig.call(ctx -> route.from(ctx.connection()).commit()), "commit");
+    rig.assertRefused(
+        rig.handler().insertsId().does(ctx -> route.from(ctx.connection()).commit()).call(1),
+        "commit");
   }
 
   @Test
   default void refusesOtherThreads(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              Connection connection = ctx.connection();
-              PreparedStatement statement =
-                  connection.prepareStatement("insert into items values (2)");
-              for (Callable<?> use :
-                  List.<Callable<?>>of(
-                      connection::createStatement, statement::execute, ctx::connection)) {
-                assertThatThrownBy(Background.start(use)::join).hasMessageContaining("thread");
-              }
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Connection connection = ctx.connection();
+                  PreparedStatement statement =
+                      connection.prepareStatement("insert into items values (2)");
+                  for (Callable<?> use :
+                      List.<Callable<?>>of(
+                          connection::createStatement, statement::execute, ctx::connection)) {
+                    assertThatThrownBy(Background.start(use)::join).hasMessageContaining("thread");
+                  }
+                })
+            .call(1);
 
-    rig.assertAllOrNothing(result, 1);
+    rig.assertRefused(result, "thread");
   }
 
   @Test
@@ -134,19 +150,23 @@ public interface GuardContract {
     rig.usePoolOfOne();
     List<Callable<?>> uses = new ArrayList<>();
     assertSuccess(
-        rig.call(
-            ctx -> {
-              Connection connection = ctx.connection();
-              uses.add(ctx::connection);
-              uses.add(() -> Sql.update(connection, "insert into items values (8)"));
-              uses.add(connection.prepareStatement("insert into items values (9)")::execute);
-              uses.add(connection.prepareStatement("select id from accounts").executeQuery()::next);
-            }));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Connection connection = ctx.connection();
+                  uses.add(ctx::connection);
+                  uses.add(() -> Sql.update(connection, "insert into items values (8)"));
+                  uses.add(connection.prepareStatement("insert into items values (9)")::execute);
+                  uses.add(
+                      connection.prepareStatement("select id from accounts").executeQuery()::next);
+                })
+            .call(1));
     Runnable allAreRefused =
         () -> uses.forEach(use -> assertThatThrownBy(use::call).hasMessageContaining("call"));
 
     allAreRefused.run();
-    Result<Void> next = rig.mutation(ctx -> allAreRefused.run()).call(2);
+    Result<Void> next = rig.handler().insertsId().does(ctx -> allAreRefused.run()).call(2);
 
     rig.assertCommitted(next, 1, 2);
   }
@@ -155,7 +175,11 @@ public interface GuardContract {
   default void keepsALateStatementCancelFromTheNextCall(Rig rig) {
     Faults jdbc = rig.faultsBeneathPool();
     var kept = new AtomicReference<Statement>();
-    assertSuccess(rig.call(ctx -> kept.set(ctx.connection().createStatement())));
+    assertSuccess(
+        rig.handler()
+            .insertsId()
+            .does(ctx -> kept.set(ctx.connection().createStatement()))
+            .call(1));
 
     swallow(kept.get()::cancel);
 
@@ -165,16 +189,20 @@ public interface GuardContract {
   @Test
   default void rollsBackWhenABatchFailsAndTheHandlerIgnoresIt(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              try (var batch = ctx.connection().prepareStatement("insert into items values (?)")) {
-                for (int id : List.of(2, 1, 3)) {
-                  batch.setInt(1, id);
-                  batch.addBatch();
-                }
-                swallow(() -> batch.executeBatch());
-              }
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  try (var batch =
+                      ctx.connection().prepareStatement("insert into items values (?)")) {
+                    for (int id : List.of(2, 1, 3)) {
+                      batch.setInt(1, id);
+                      batch.addBatch();
+                    }
+                    swallow(() -> batch.executeBatch());
+                  }
+                })
+            .call(1);
 
     rig.assertRolledBack(result, "UNIQUE_VIOLATION");
   }
@@ -183,24 +211,29 @@ public interface GuardContract {
   default void rollsBackWhenAQueryFailsHalfwayAndTheHandlerIgnoresIt(Rig rig) {
     // Overflows at the last row, which a streaming driver meets only in next().
     String sql =
-        "select abs(-9223372036854775807 + (49 - cast(x as integer))) from "
+        "select abs(-9223372036854775807 + (49 - "
+            + Dialect.signedX(rig.kind())
+            + ")) from "
             + Dialect.series(rig.kind(), 50);
     var thrown = new AtomicReference<Throwable>();
 
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              Statement statement = ctx.connection().createStatement();
-              statement.setFetchSize(5);
-              thrown.set(
-                  catchThrowable(
-                      () -> {
-                        ResultSet rows = statement.executeQuery(sql);
-                        while (rows.next()) {
-                          rows.getLong(1);
-                        }
-                      }));
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Statement statement = ctx.connection().createStatement();
+                  statement.setFetchSize(5);
+                  thrown.set(
+                      catchThrowable(
+                          () -> {
+                            ResultSet rows = statement.executeQuery(sql);
+                            while (rows.next()) {
+                              rows.getLong(1);
+                            }
+                          }));
+                })
+            .call(1);
 
     assertThat(thrown.get()).hasMessageFindingMatch("out of range|overflow");
     assertThat(result.isSuccess()).isFalse();
@@ -210,14 +243,17 @@ public interface GuardContract {
   @Test
   default void commitsAfterACaughtErrorThatNeverReachedTheDatabase(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              try (ResultSet rows =
-                  ctx.connection().createStatement().executeQuery("select id from items")) {
-                assertThatThrownBy(() -> rows.findColumn("missing"))
-                    .isInstanceOf(SQLException.class);
-              }
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  try (ResultSet rows =
+                      ctx.connection().createStatement().executeQuery("select id from items")) {
+                    assertThatThrownBy(() -> rows.findColumn("missing"))
+                        .isInstanceOf(SQLException.class);
+                  }
+                })
+            .call(1);
 
     rig.assertCommitted(result, 1);
   }
@@ -226,14 +262,16 @@ public interface GuardContract {
   default void commitsAndRollsBackWithAResultSetLeftOpen(Rig rig) {
     rig.usePoolOfOne();
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   Statement statement = ctx.connection().createStatement();
                   statement.setFetchSize(1);
                   assertThat(statement.executeQuery("select id from accounts").next()).isTrue();
                   return id == 1 ? Result.conflict() : Result.ok();
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "CONFLICT");
     rig.assertCommitted(op.call(2), 2);
@@ -244,23 +282,39 @@ public interface GuardContract {
         HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE);
     Work readOnly = ctx -> swallow(() -> ctx.connection().setReadOnly(true));
     return Stream.of(
-        named("a mutation", Rig::mutation),
-        named("a failure", Rig::failingMutation),
-        named("an isolation level", rig -> rig.register(rig.draft().options(strict))),
+        named("a mutation", rig -> rig.handler().insertsId().register()),
+        named(
+            "a failure",
+            rig -> rig.handler().insertsId().returns((id, ctx) -> Result.conflict()).register()),
+        named("an isolation level", rig -> rig.handler().insertsId().options(strict).register()),
         named(
             "a timeout",
             rig ->
-                rig.register(
-                    rig.draft().options(HandlerOptions.mutation().withTimeout(Signal.PATIENCE)))),
-        named("a query", rig -> rig.handler(HandlerOptions.query(), Dialect.read(rig))),
+                rig.handler()
+                    .insertsId()
+                    .options(HandlerOptions.mutation().withTimeout(Signal.PATIENCE))
+                    .register()),
         named(
-            "a handler's read-only flag", rig -> rig.handler(HandlerOptions.mutation(), readOnly)),
+            "a query",
+            rig ->
+                rig.handler().options(HandlerOptions.query()).does(Dialect.read(rig)).register()),
+        named(
+            "a handler's read-only flag",
+            rig -> rig.handler().options(HandlerOptions.mutation()).does(readOnly).register()),
         named(
             "a handler's query timeout",
-            rig -> rig.mutation(ctx -> ctx.connection().createStatement().setQueryTimeout(99))),
+            rig ->
+                rig.handler()
+                    .insertsId()
+                    .does(ctx -> ctx.connection().createStatement().setQueryTimeout(99))
+                    .register()),
         named(
             "a non-transactional handler",
-            rig -> rig.handler(HandlerOptions.nonTransactional(), readOnly)));
+            rig ->
+                rig.handler()
+                    .options(HandlerOptions.nonTransactional())
+                    .does(readOnly)
+                    .register()));
   }
 
   /** Looks just before the return to the pool, because HikariCP repairs what other pools do not. */

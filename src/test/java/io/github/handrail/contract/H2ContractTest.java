@@ -16,7 +16,7 @@ class H2ContractTest extends Contract implements RowLockContract, ImplicitCommit
   void rollsBackWhenAnInterruptEndsALockWait(Rig rig) throws Exception {
     Dialect.setLockTimeout(rig, 50_000);
     Faults jdbc = rig.faultsAbovePool();
-    Op op = rig.mutation(ctx -> rig.update(ctx, Dialect.credit(1)));
+    Op op = rig.handler().insertsId().does(ctx -> rig.update(ctx, Dialect.credit(1))).register();
     jdbc.before(Faults.sql("update"), () -> Thread.currentThread().interrupt());
 
     try (Connection rival = Dialect.lockAccount(rig)) {

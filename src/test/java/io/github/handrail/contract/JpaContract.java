@@ -1,5 +1,6 @@
 package io.github.handrail.contract;
 
+import static io.github.handrail.contract.EntityContract.assertTitles;
 import static io.github.handrail.contract.Rig.DUPLICATE;
 import static io.github.handrail.contract.Rig.assertFailure;
 import static io.github.handrail.contract.Rig.assertSuccess;
@@ -16,29 +17,25 @@ import io.github.handrail.support.Signal;
 import io.github.handrail.support.Sql;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.LockModeType;
+import java.sql.Connection;
 import java.util.List;
 import org.hibernate.Session;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * The part of the contract that bears on JPA, whose statements the guard never sees, and what a
- * persistence context adds. The overrides are where JPA makes it differ.
+ * The whole contract with Hibernate, and what a persistence context adds. The overrides are where
+ * JPA makes it differ.
  */
-abstract class JpaContract extends Rigged
-    implements CommitContract,
-        FailureContract,
-        QueryContract,
-        RetryContract,
-        FaultContract,
-        SpringRules {
+abstract class JpaContract extends SpringContract implements JoinRaceContract, EntityContract {
   private static final String RIVAL_EDIT = "update documents set version = version + 1";
 
   private final JpaStack jpa;
@@ -60,8 +57,14 @@ abstract class JpaContract extends Rigged
     return jpa;
   }
 
+  @Override
+  public JpaStack jpa() {
+    return jpa;
+  }
+
   @BeforeEach
   void storeOneDocument(Rig rig) {
+    jpa.hidesErrorsFromJpa = false;
     rig.db.execute(
         "create table if not exists documents (id int primary key, title varchar(20), version int,"
             + " constraint documents_title unique (title))",
@@ -74,24 +77,18 @@ abstract class JpaContract extends Rigged
     jpa.factory.close();
   }
 
-  private static void assertTitles(Rig rig, String... titles) {
-    assertThat(rig.db.strings("select title from documents order by id")).containsExactly(titles);
-  }
-
-  private Document first() {
-    return entities.find(Document.class, 1);
-  }
-
   @Test
   void savesEntitiesWithASuccessAndNotWithAFailure(Rig rig) {
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   entities.persist(new Document(id, "new " + id));
                   first().title = "edited by " + id;
                   return id == 2 ? Result.conflict() : Result.ok();
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(2), "CONFLICT");
     assertTitles(rig, "first");
@@ -101,7 +98,8 @@ abstract class JpaContract extends Rigged
 
   @Test
   void namesAConstraintThatFailsAtTheFlush(Rig rig) {
-    Result<Void> result = rig.call(ctx -> entities.persist(new Document(2, "first")));
+    Result<Void> result =
+        rig.handler().insertsId().does(ctx -> entities.persist(new Document(2, "first"))).call(1);
 
     assertThat(rig.assertRolledBack(result, "UNIQUE_VIOLATION").constraint().orElseThrow())
         .isEqualToIgnoringCase("documents_title");
@@ -109,17 +107,21 @@ abstract class JpaContract extends Rigged
 
   @Test
   void knowsThatAnyOtherErrorAtTheFlushCommittedNothing(Rig rig) {
-    rig.assertRolledBack(rig.call(ctx -> first().id = 7), "UNHANDLED_EXCEPTION");
+    rig.assertRolledBack(
+        rig.handler().insertsId().does(ctx -> first().id = 7).call(1), "UNHANDLED_EXCEPTION");
   }
 
   @Test
   void reportsAnEditOfAStaleEntityAsAConflict(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              first().title = "stale";
-              rig.db.execute(RIVAL_EDIT);
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  first().title = "stale";
+                  rig.db.execute(RIVAL_EDIT);
+                })
+            .call(1);
 
     assertThat(rig.assertRolledBack(result, "CONCURRENCY_CONFLICT").retryable()).isFalse();
     assertTitles(rig, "first");
@@ -128,11 +130,14 @@ abstract class JpaContract extends Rigged
   @Test
   void reportsAVersionCheckThatFailsInsideTheCommitAsAConflict(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              entities.lock(first(), LockModeType.OPTIMISTIC_FORCE_INCREMENT);
-              rig.db.execute(RIVAL_EDIT);
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  entities.lock(first(), LockModeType.OPTIMISTIC_FORCE_INCREMENT);
+                  rig.db.execute(RIVAL_EDIT);
+                })
+            .call(1);
 
     rig.assertRolledBack(result, "CONCURRENCY_CONFLICT");
   }
@@ -143,8 +148,9 @@ abstract class JpaContract extends Rigged
     Dialect.setLockTimeout(rig, 50_000);
     List<Signal> locked = List.of(new Signal(), new Signal());
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   rig.update(ctx, Dialect.credit(id));
                   locked.get(id - 1).fire();
@@ -159,7 +165,8 @@ abstract class JpaContract extends Rigged
                   }
                   entities.persist(new Document(10 + id, "of " + id));
                   return Result.ok();
-                }));
+                })
+            .register();
     var first = Background.start(() -> op.call(1));
     var second = Background.start(() -> op.call(2));
     List<Result<Void>> results = List.of(first.join(), second.join());
@@ -170,32 +177,46 @@ abstract class JpaContract extends Rigged
     assertTitles(rig, "first", "of " + winner);
   }
 
-  /** PostgreSQL has lost the transaction by then; the others have undone one statement. */
   @Test
-  void tellsTheTruthAfterAnErrorThatNotEvenHibernateSaw(Rig rig) {
-    Result<Void> result =
-        rig.call(
-            ctx ->
-                entities
-                    .unwrap(Session.class)
-                    .doWork(c -> swallow(() -> Sql.update(c, DUPLICATE))));
+  void rollsBackAfterAnErrorThatNotEvenHibernateSaw(Rig rig) {
+    Work careless =
+        ctx -> entities.unwrap(Session.class).doWork(c -> swallow(() -> Sql.update(c, DUPLICATE)));
 
-    rig.assertAllOrNothing(result, 1);
+    rig.assertRolledBack(rig.handler().insertsId().does(careless).call(1), "UNIQUE_VIOLATION");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"native query", "connection", "session"})
+  void refusesACommitThroughHibernate(String way, Rig rig) {
+    Work commit =
+        ctx -> {
+          Session session = entities.unwrap(Session.class);
+          switch (way) {
+            case "native query" -> rig.update(ctx, "commit");
+            case "connection" -> session.doWork(Connection::commit);
+            default -> entities.unwrap(SessionImplementor.class).getTransaction().commit();
+          }
+        };
+
+    rig.assertRefused(
+        rig.handler().insertsId().does(ctx -> swallow(() -> commit.run(ctx))).call(1), "refused");
   }
 
   @Test
   void commitsANestedSuccessAndFailsWithANestedFailure(Rig rig) {
     Op inner =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   first().title = "edited by " + id;
                   return id == 2 ? Result.notFound() : Result.ok();
-                }));
+                })
+            .register();
 
-    rig.assertRolledBack(rig.call(ctx -> inner.call(2)), "NOT_FOUND");
+    rig.assertRolledBack(rig.handler().insertsId().does(ctx -> inner.call(2)).call(1), "NOT_FOUND");
     assertTitles(rig, "first");
-    rig.assertCommitted(rig.call(ctx -> inner.call(3)), 1, 3);
+    rig.assertCommitted(rig.handler().insertsId().does(ctx -> inner.call(3)).call(1), 1, 3);
     assertTitles(rig, "edited by 3");
   }
 
@@ -203,21 +224,25 @@ abstract class JpaContract extends Rigged
   @ValueSource(booleans = {true, false})
   void keepsTheCallersEntitiesAndNoneOfAQuerys(boolean querySucceeds, Rig rig) {
     Op query =
-        rig.register(
-            rig.bare(
-                    (id, ctx) -> {
-                      entities.persist(new Document(id, "query " + id));
-                      return querySucceeds ? Result.ok() : Result.notFound();
-                    })
-                .options(HandlerOptions.query()));
+        rig.handler()
+            .returns(
+                (id, ctx) -> {
+                  entities.persist(new Document(id, "query " + id));
+                  return querySucceeds ? Result.ok() : Result.notFound();
+                })
+            .options(HandlerOptions.query())
+            .register();
 
     query.call(10);
     rig.assertCommitted(
-        rig.call(
-            ctx -> {
-              entities.persist(new Document(2, "handler"));
-              assertThat(query.call(11).isSuccess()).isEqualTo(querySucceeds);
-            }),
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  entities.persist(new Document(2, "handler"));
+                  assertThat(query.call(11).isSuccess()).isEqualTo(querySucceeds);
+                })
+            .call(1),
         1);
     new TransactionTemplate(jpa.manager)
         .executeWithoutResult(
@@ -233,14 +258,17 @@ abstract class JpaContract extends Rigged
   @Test
   void leavesNoEditOfAFailureOrAQueryInAnOpenEntityManager(Rig rig) {
     Work edit = ctx -> first().title = "edited";
-    Op query = rig.handler(HandlerOptions.query(), edit);
+    Op query = rig.handler().options(HandlerOptions.query()).does(edit).register();
     Op failing =
-        rig.mutation(
-            ctx -> {
-              edit.run(ctx);
-              Result.conflict().orElseThrow();
-            });
-    Op next = rig.mutation();
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  edit.run(ctx);
+                  Result.conflict().orElseThrow();
+                })
+            .register();
+    Op next = rig.handler().insertsId().register();
 
     try (EntityManager open = jpa.factory.createEntityManager()) {
       TransactionSynchronizationManager.bindResource(jpa.factory, new EntityManagerHolder(open));
@@ -256,37 +284,61 @@ abstract class JpaContract extends Rigged
     assertTitles(rig, "first");
   }
 
-  @Test
-  @Override
-  public void holdsNoConnectionForValidateOrAnAuthorizeThatNeedsNone(Rig rig) {
-    SpringContract.beginsBetweenValidateAndAuthorize(rig);
-  }
-
-  /** JPA does not say why it marked the transaction. */
-  @Test
-  @Override
-  public void rollsBackWhenAStatementFailsAndTheHandlerIgnoresIt(Rig rig) {
-    rig.assertRefused(rig.call(ctx -> swallow(() -> rig.update(ctx, DUPLICATE))), "rollback-only");
-  }
-
-  @Test
-  @Override
-  public void rollsBackWhenAnInterceptorIgnoresAFailedStatement(Rig rig) {
-    rig.builder.interceptor(
-        invocation -> {
-          Result<?> result = invocation.proceed();
-          swallow(() -> rig.update(invocation.context(), DUPLICATE));
-          return result;
-        });
-
-    rig.assertRefused(rig.mutation().call(1), "rollback-only");
-  }
-
   @ParameterizedTest
-  @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+  @EnumSource
   @Override
-  public void tellsTheTruthWithAFaultAtEveryJdbcStep(boolean abovePool, boolean commits, Rig rig) {
-    SpringContract.useTheMatrixsIsolationLevel(rig);
-    new FaultMatrix(rig, abovePool, commits, true).run();
+  public void commitsAfterASavepointUndoesAFailedStatement(Way way, Rig rig) {
+    jpa.hidesErrorsFromJpa = true;
+    super.commitsAfterASavepointUndoesAFailedStatement(way, rig);
+  }
+
+  @Test
+  @Override
+  public void undoesOnlyTheWorkAndHooksOfANestedFailure(Rig rig) {
+    jpa.hidesErrorsFromJpa = true;
+    super.undoesOnlyTheWorkAndHooksOfANestedFailure(rig);
+  }
+
+  @Test
+  @Override
+  public void matchesTheModelOnRandomTreesOfHandlers(Rig rig) {
+    jpa.hidesErrorsFromJpa = true;
+    super.matchesTheModelOnRandomTreesOfHandlers(rig);
+  }
+
+  @Test
+  @Override
+  public void matchesTheModelOnRandomTreesInAnOwnersTransaction(Rig rig) {
+    jpa.hidesErrorsFromJpa = true;
+    super.matchesTheModelOnRandomTreesInAnOwnersTransaction(rig);
+  }
+
+  @Test
+  @Override
+  public void letsANestedQuerySeeTheCallersWritesAndKeepsNoneOfItsOwn(Rig rig) {
+    jpa.hidesErrorsFromJpa = true;
+    super.letsANestedQuerySeeTheCallersWritesAndKeepsNoneOfItsOwn(rig);
+  }
+
+  @Test
+  @Override
+  public void letsAQuerySeeAnotherTransactionsWritesAndKeepsNoneOfItsOwn(Rig rig) {
+    jpa.hidesErrorsFromJpa = true;
+    super.letsAQuerySeeAnotherTransactionsWritesAndKeepsNoneOfItsOwn(rig);
+  }
+
+  /** Spring marks JPA's own transaction, which cannot be unmarked. */
+  @Test
+  @Override
+  void commitsTheRestAfterANestedCallsTransactionalBeanThrew(Rig rig) {
+    rig.assertRolledBack(callAfterANestedCallsTransactionalBeanThrew(rig), "UNHANDLED_EXCEPTION");
+  }
+
+  @Test
+  void failsWithANestedCallWhoseErrorJpaSaw(Rig rig) {
+    Op inner = rig.handler().does(ctx -> rig.update(ctx, DUPLICATE)).register();
+
+    rig.assertRolledBack(
+        rig.handler().insertsId().does(ctx -> inner.call(2)).call(1), "UNIQUE_VIOLATION");
   }
 }

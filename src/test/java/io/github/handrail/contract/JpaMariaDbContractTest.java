@@ -2,7 +2,8 @@ package io.github.handrail.contract;
 
 import io.github.handrail.support.Database;
 
-class JpaMariaDbContractTest extends JpaContract {
+class JpaMariaDbContractTest extends JpaContract
+    implements RowLockContract, ServerContract, ProcedureContract, ImplicitCommitContract {
   JpaMariaDbContractTest() {
     super(Database.MARIADB);
   }

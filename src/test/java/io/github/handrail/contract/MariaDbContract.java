@@ -32,16 +32,19 @@ public interface MariaDbContract {
   default void rollsBackWhenAWriteFailsBehindRowsThatWereNotRead(
       ThrowingConsumer<ResultSet> drop, Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              Statement statement = ctx.connection().createStatement();
-              statement.setFetchSize(1);
-              ResultSet rows =
-                  statement.executeQuery(
-                      "insert into items values (2), (3), (4), (1) returning id");
-              assertThat(rows.next()).isTrue();
-              swallow(() -> drop.accept(rows));
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Statement statement = ctx.connection().createStatement();
+                  statement.setFetchSize(1);
+                  ResultSet rows =
+                      statement.executeQuery(
+                          "insert into items values (2), (3), (4), (1) returning id");
+                  assertThat(rows.next()).isTrue();
+                  swallow(() -> drop.accept(rows));
+                })
+            .call(1);
 
     rig.assertRolledBack(result, "UNIQUE_VIOLATION");
   }

@@ -3,7 +3,12 @@ package io.github.handrail.contract;
 import io.github.handrail.support.Database;
 
 class MariaDbContractTest extends Contract
-    implements RowLockContract, ServerContract, ImplicitCommitContract, MariaDbContract {
+    implements RowLockContract,
+        ServerContract,
+        SilentNetworkContract,
+        ProcedureContract,
+        ImplicitCommitContract,
+        MariaDbContract {
   MariaDbContractTest() {
     super(Database.MARIADB);
   }

@@ -44,18 +44,24 @@ public interface NestingModelContract {
   enum Link {
     IGNORE,
     PASS_UP,
+    OR_THROW,
     UNDO
   }
 
   /** One handler call. */
-  record Node(int id, Link link, Ending ending, List<Node> children) {
+  record Node(int id, boolean queues, Link link, Ending ending, List<Node> children) {
     static Node random(Random random, AtomicInteger ids, int depth) {
       Ending ending = random.nextBoolean() ? Ending.SUCCEED : pick(random, Ending.values());
       List<Node> children =
           Stream.generate(() -> random(random, ids, depth - 1))
               .limit(depth == 0 ? 0 : random.nextInt(4))
               .toList();
-      return new Node(ids.incrementAndGet(), pick(random, Link.values()), ending, children);
+      return new Node(
+          ids.incrementAndGet(),
+          random.nextBoolean(),
+          pick(random, Link.values()),
+          ending,
+          children);
     }
 
     private static <T> T pick(Random random, T[] values) {
@@ -67,7 +73,7 @@ public interface NestingModelContract {
       List<Integer> mine = new ArrayList<>(List.of(id));
       for (Node child : children) {
         String code = child.predict(child.link == Link.UNDO ? new ArrayList<>() : mine);
-        if (code != null && child.link == Link.PASS_UP) {
+        if (code != null && (child.link == Link.PASS_UP || child.link == Link.OR_THROW)) {
           return code;
         }
       }
@@ -80,21 +86,17 @@ public interface NestingModelContract {
 
   @Test
   default void matchesTheModelOnRandomTreesOfHandlers(Rig rig) {
-    var self = new AtomicReference<BaseHandler<Node, Void>>();
-    self.set(
-        TestHandler.<Node, Void>of("tree", (node, ctx) -> execute(rig, self.get(), node, ctx))
-            .afterCommit((receipt, ctx) -> rig.recordHook(receipt.input().id()))
-            .register(rig.registry()));
+    BaseHandler<Node, Void> handler = treeHandler(rig);
     var random = new Random(3);
     int nestedSurvivors = 0;
 
-    for (int i = 0; i < 150; i++) {
+    for (int i = 0; i < 200; i++) {
       Node tree = Node.random(random, new AtomicInteger(), 3);
       List<Integer> expected = new ArrayList<>();
       String code = tree.predict(expected);
       Collections.sort(expected);
 
-      Result<Void> result = self.get().handle(tree, REQUEST);
+      Result<Void> result = handler.handle(tree, REQUEST);
 
       assertThat(result.<String>fold(value -> null, Result.Failure::code))
           .as("%s", tree)
@@ -107,13 +109,29 @@ public interface NestingModelContract {
     assertThat(nestedSurvivors).isGreaterThan(50);
   }
 
+  /** Registers the handler that does what a {@link Node} says. */
+  static BaseHandler<Node, Void> treeHandler(Rig rig) {
+    var self = new AtomicReference<BaseHandler<Node, Void>>();
+    self.set(
+        TestHandler.<Node, Void>of("tree", (node, ctx) -> execute(rig, self.get(), node, ctx))
+            .afterCommit((receipt, ctx) -> rig.recordHook(receipt.input().id()))
+            .register(rig.registry()));
+    return self.get();
+  }
+
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
   private static Result<Void> execute(
       Rig rig, BaseHandler<Node, Void> self, Node node, HandlerContext ctx) throws Exception {
-    rig.insert(ctx, node.id());
+    if (node.queues()) {
+      ctx.queueWrite("insert into items values (?)", node.id());
+    } else {
+      rig.insert(ctx, node.id());
+    }
     for (Node child : node.children()) {
       switch (child.link()) {
         case IGNORE -> self.handle(child, REQUEST);
         case PASS_UP -> self.handle(child, REQUEST).orElseThrow();
+        case OR_THROW -> self.handleOrThrow(child, REQUEST);
         case UNDO -> undo(ctx, c -> self.handle(child, REQUEST));
       }
     }

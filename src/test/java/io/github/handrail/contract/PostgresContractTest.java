@@ -9,7 +9,11 @@ import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 
 class PostgresContractTest extends Contract
-    implements RowLockContract, ServerContract, TransactionalDdlContract, PostgresContract {
+    implements RowLockContract,
+        ServerContract,
+        SilentNetworkContract,
+        TransactionalDdlContract,
+        PostgresContract {
   PostgresContractTest() {
     super(Database.POSTGRESQL);
   }
@@ -24,7 +28,8 @@ class PostgresContractTest extends Contract
           config.setIsolateInternalQueries(true);
         });
 
-    rig.assertCommitted(rig.call(ctx -> ctx.connection().setSchema("pg_catalog")), 1);
+    rig.assertCommitted(
+        rig.handler().insertsId().does(ctx -> ctx.connection().setSchema("pg_catalog")).call(1), 1);
 
     try (Connection next = rig.pool().getConnection()) {
       assertThat(Sql.strings(next, "show search_path")).containsExactly(path);

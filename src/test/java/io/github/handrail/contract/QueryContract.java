@@ -33,9 +33,10 @@ public interface QueryContract {
   default void neverCommitsAQuerysWrite(Rig rig) {
     rig.usePoolOfOne();
 
-    rig.handler(HandlerOptions.query(), ctx -> rig.insert(ctx, 1)).call(0);
-    rig.handler(
-            HandlerOptions.query(),
+    rig.handler().options(HandlerOptions.query()).does(ctx -> rig.insert(ctx, 1)).call(0);
+    rig.handler()
+        .options(HandlerOptions.query())
+        .does(
             ctx -> {
               swallow(() -> ctx.connection().setReadOnly(false));
               swallow(() -> rig.insert(ctx, 2));
@@ -43,17 +44,19 @@ public interface QueryContract {
             })
         .call(0);
 
-    rig.assertCommitted(rig.mutation().call(3), 3);
+    rig.assertCommitted(rig.handler().insertsId().call(3), 3);
   }
 
   @Test
   default void readsWhileAnotherTransactionWrites(Rig rig) throws SQLException {
     Op query =
-        rig.handler(
-            HandlerOptions.query(),
-            ctx ->
-                assertThat(rig.query(ctx, "select sum(balance) from accounts"))
-                    .containsExactly(0L));
+        rig.handler()
+            .options(HandlerOptions.query())
+            .does(
+                ctx ->
+                    assertThat(rig.query(ctx, "select sum(balance) from accounts"))
+                        .containsExactly(0L))
+            .register();
 
     try (Connection rival = Dialect.lockAccount(rig)) {
       assertSuccess(query.call(0));
@@ -72,13 +75,15 @@ public interface QueryContract {
     String read = "select balance from accounts where id = 1";
     List<Long> balances = new ArrayList<>();
     Op query =
-        rig.handler(
-            HandlerOptions.query().withIsolation(isolation),
-            ctx -> {
-              balances.addAll(rig.query(ctx, read));
-              rig.db.execute(Dialect.credit(1));
-              balances.addAll(rig.query(ctx, read));
-            });
+        rig.handler()
+            .options(HandlerOptions.query().withIsolation(isolation))
+            .does(
+                ctx -> {
+                  balances.addAll(rig.query(ctx, read));
+                  rig.db.execute(Dialect.credit(1));
+                  balances.addAll(rig.query(ctx, read));
+                })
+            .register();
     assertSuccess(query.call(0));
     return balances;
   }

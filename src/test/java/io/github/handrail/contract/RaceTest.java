@@ -40,13 +40,17 @@ class RaceTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "HSQLDB")
   void aCancelNeverHitsAnotherStatementOrDisownsACommit(Database kind) throws Exception {
     try (TestDatabase db = kind.open();
         Rig rig = open(db)) {
       String busy = Dialect.counting(kind, 5_000);
-      Op op = rig.mutation(ctx -> rig.query(ctx, busy));
-      Op bystander = rig.handler(HandlerOptions.query(), ctx -> rig.query(ctx, busy));
+      Op op = rig.handler().insertsId().does(ctx -> rig.query(ctx, busy)).register();
+      Op bystander =
+          rig.handler()
+              .options(HandlerOptions.query())
+              .does(ctx -> rig.query(ctx, busy))
+              .register();
 
       Map<Status, List<Integer>> ids =
           run(
@@ -73,14 +77,17 @@ class RaceTest {
 
   /** Above, few statements last until the watchdog's next look. Here each waits for it. */
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "HSQLDB")
   void aCancelThatReachesTheDriverAsTheStatementEndsHitsNoOther(Database kind) throws Exception {
     try (TestDatabase db = kind.open();
         Rig rig = open(db)) {
       Faults jdbc = rig.faultsAbovePool();
       String busy = Dialect.counting(kind, 5_000);
-      Op op = rig.mutation(ctx -> rig.query(ctx, busy));
+      Op op = rig.handler().insertsId().does(ctx -> rig.query(ctx, busy)).register();
       var random = new Random(17);
+      // PostgreSQL's statements are cancelled through their connection.
+      String cancelStep =
+          kind == Database.POSTGRESQL ? "Statement.getConnection" : "Statement.cancel";
 
       for (int id = 0; id < DRIVER_RACES; id++) {
         var cancellation = Cancellation.create();
@@ -93,7 +100,7 @@ class RaceTest {
               canceling.await();
             });
         jdbc.before(
-            Faults.method("Statement.cancel"),
+            Faults.method(cancelStep),
             () -> {
               canceling.fire();
               LockSupport.parkNanos(delayNanos);
@@ -110,20 +117,21 @@ class RaceTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "HSQLDB")
   @EnabledForJreRange(min = JRE.JAVA_21)
   void interruptingAVirtualThreadAroundTheCommitGivesATrueResult(Database kind) throws Exception {
     try (TestDatabase db = kind.open();
         Rig rig = open(db)) {
       var executing = new AtomicReference<Signal>();
       Op op =
-          rig.register(
-              rig.draft()
-                  .validate(
-                      id -> {
-                        executing.get().fire();
-                        return List.of();
-                      }));
+          rig.handler()
+              .insertsId()
+              .validate(
+                  id -> {
+                    executing.get().fire();
+                    return List.of();
+                  })
+              .register();
 
       Map<Status, List<Integer>> ids =
           run(

@@ -38,13 +38,15 @@ public interface RetryContract {
   default void givesUpAfterTheAllowedRetries(int retries, Rig rig) {
     var attempts = new AtomicInteger();
     Op op =
-        rig.register(
-            rig.draft(
-                    ctx -> {
-                      attempts.incrementAndGet();
-                      throw conflict();
-                    })
-                .options(retries == 0 ? HandlerOptions.mutation() : retrying(retries)));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  attempts.incrementAndGet();
+                  throw conflict();
+                })
+            .options(retries == 0 ? HandlerOptions.mutation() : retrying(retries))
+            .register();
 
     Result.Failure<?> failure = rig.assertRolledBack(op.call(1), "TRANSACTION_CONFLICT");
 
@@ -58,16 +60,18 @@ public interface RetryContract {
     var meters = new SimpleMeterRegistry();
     rig.builder.meterRegistry(meters);
     Faults jdbc = rig.faultsAbovePool();
-    Op inner = rig.mutation();
+    Op inner = rig.handler().insertsId().register();
     List<UUID> callIds = new ArrayList<>();
     Op op =
-        rig.register(
-            rig.draft(
-                    ctx -> {
-                      callIds.add(ctx.callId());
-                      inner.call(10 + callIds.size()).orElseThrow();
-                    })
-                .options(retrying(5)));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  callIds.add(ctx.callId());
+                  inner.call(10 + callIds.size()).orElseThrow();
+                })
+            .options(retrying(5))
+            .register();
     jdbc.before(Faults.commit(), raise(conflict()));
     jdbc.before(Faults.commit(), raise(conflict()));
 
@@ -84,24 +88,28 @@ public interface RetryContract {
   default void retriesAtTheOutermostCallAloneEvenIfItIgnoredTheConflict(Rig rig) {
     List<String> runs = new ArrayList<>();
     Op inner =
-        rig.register(
-            rig.draft(
-                    ctx -> {
-                      runs.add("inner");
-                      if (runs.size() == 2) {
-                        throw conflict();
-                      }
-                    })
-                .options(retrying(5))
-                .mapFailure(failure -> failure.withCode("BUSY", "Busy.")));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  runs.add("inner");
+                  if (runs.size() == 2) {
+                    throw conflict();
+                  }
+                })
+            .options(retrying(5))
+            .mapFailure(failure -> failure.withCode("BUSY", "Busy."))
+            .register();
     Op outer =
-        rig.register(
-            rig.draft(
-                    ctx -> {
-                      runs.add("outer");
-                      inner.call(2);
-                    })
-                .options(retrying(1)));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  runs.add("outer");
+                  inner.call(2);
+                })
+            .options(retrying(1))
+            .register();
 
     rig.assertCommitted(outer.call(1), 1, 2);
     assertThat(runs).containsExactly("outer", "inner", "outer", "inner");
@@ -110,9 +118,11 @@ public interface RetryContract {
   @Test
   default void stopsRetryingAtTheDeadline(Rig rig) {
     Op op =
-        rig.register(
-            rig.draft(Throwables.throwing(conflict()))
-                .options(retrying(Integer.MAX_VALUE).withTimeout(Duration.ofMillis(100))));
+        rig.handler()
+            .insertsId()
+            .does(Throwables.throwing(conflict()))
+            .options(retrying(Integer.MAX_VALUE).withTimeout(Duration.ofMillis(100)))
+            .register();
 
     assertThat(op.call(1).<String>fold(value -> "success", Result.Failure::code))
         .isIn("DEADLINE_EXCEEDED", "TRANSACTION_CONFLICT");
@@ -123,13 +133,15 @@ public interface RetryContract {
   default void retriesNoOtherFailure(Rig rig) {
     var attempts = new AtomicInteger();
     Op op =
-        rig.register(
-            rig.draft(
-                    ctx -> {
-                      attempts.incrementAndGet();
-                      throw new TimeoutException();
-                    })
-                .options(retrying(5)));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  attempts.incrementAndGet();
+                  throw new TimeoutException();
+                })
+            .options(retrying(5))
+            .register();
 
     rig.assertUnavailable(op.call(1), "DOWNSTREAM_TIMEOUT");
     assertThat(attempts).hasValue(1);
@@ -138,15 +150,17 @@ public interface RetryContract {
   @Test
   default void neverRerunsANonTransactionalHandler(Rig rig) {
     rig.builder.defaults(HandlerOptions.defaults().withConflictRetries(5));
-    Op step = rig.mutation();
+    Op step = rig.handler().insertsId().register();
     var attempts = new AtomicInteger();
     Op command =
-        rig.handler(
-            HandlerOptions.nonTransactional(),
-            ctx -> {
-              step.call(attempts.incrementAndGet()).orElseThrow();
-              throw conflict();
-            });
+        rig.handler()
+            .options(HandlerOptions.nonTransactional())
+            .does(
+                ctx -> {
+                  step.call(attempts.incrementAndGet()).orElseThrow();
+                  throw conflict();
+                })
+            .register();
 
     assertFailure(command.call(0), "TRANSACTION_CONFLICT");
     rig.assertRowsAndHooks(1);
@@ -156,10 +170,11 @@ public interface RetryContract {
   default void neverRetriesOrRewordsAnUnknownOutcome(Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
     Op op =
-        rig.register(
-            rig.draft()
-                .options(retrying(5))
-                .mapFailure(failure -> failure.withCode("REWORDED", "")));
+        rig.handler()
+            .insertsId()
+            .options(retrying(5))
+            .mapFailure(failure -> failure.withCode("REWORDED", ""))
+            .register();
     jdbc.after(Faults.commit(), raise(new SQLException("reply lost", "08006")));
 
     rig.assertUnknown(op.call(1), 1);
@@ -170,14 +185,17 @@ public interface RetryContract {
   default void reportsAnyOtherErrorAtCommitAsUnknown(String sqlState, Rig rig) {
     Faults jdbc = rig.faultsAbovePool();
     Op op =
-        rig.mutation(
-            ctx ->
-                jdbc.after(
-                    Faults.commit(),
-                    () -> {
-                      ctx.cancellation().cancel();
-                      throw new SQLException("after the fact", sqlState);
-                    }));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx ->
+                    jdbc.after(
+                        Faults.commit(),
+                        () -> {
+                          ctx.cancellation().cancel();
+                          throw new SQLException("after the fact", sqlState);
+                        }))
+            .register();
 
     rig.assertUnknown(
         op.call(1, CallOptions.defaults().withCancellation(Cancellation.create())), 1);

@@ -1,12 +1,12 @@
 package io.github.handrail.contract;
 
+import static io.github.handrail.contract.Rig.assertFailure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.handrail.CallOptions;
 import io.github.handrail.HandlerContext;
-import io.github.handrail.HandlerOptions;
 import io.github.handrail.Registry;
 import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
@@ -17,7 +17,6 @@ import io.github.handrail.support.Relay;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.Sql;
 import io.github.handrail.support.TestDatabase;
-import io.github.handrail.support.TestHandler;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -31,11 +30,11 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.function.Executable;
 
 /**
- * One test's pool and registry, which start on first use. By convention a handler's input is an id:
- * it inserts that id into {@code items} and its hook records it, so rows and hooks can be compared.
+ * One test's pool and registry, which start on first use. A handler's input is an id. Most insert
+ * it into {@code items} and record it in their hook, so that rows and hooks can be compared.
  */
 public final class Rig implements AutoCloseable {
-  /** What a handler does before it succeeds. */
+  /** One step of a handler. */
   public interface Work {
     void run(HandlerContext ctx) throws Exception;
   }
@@ -65,7 +64,7 @@ public final class Rig implements AutoCloseable {
   /** Registry settings, which take effect until the first handler is registered. */
   final Registry.Builder builder = Registry.builder();
 
-  private final Stack stack;
+  final Stack stack;
   private final Queue<Integer> hooks = new ConcurrentLinkedQueue<>();
   private final AtomicInteger names = new AtomicInteger();
   private Consumer<HikariConfig> poolSettings;
@@ -109,6 +108,12 @@ public final class Rig implements AutoCloseable {
   /** With one connection, a second borrower on the same thread fails and a leak shows at once. */
   void usePoolOfOne() {
     configurePool(config -> config.setMaximumPoolSize(1));
+  }
+
+  /** Leaves each thread no more connections than a hook needs to hold one and call a handler. */
+  void usePoolWithNoSpare(int threads) {
+    configurePool(
+        config -> config.setMaximumPoolSize(stack.sharesAHeldConnection() ? 1 : threads + 1));
   }
 
   Relay useRelay() {
@@ -162,65 +167,9 @@ public final class Rig implements AutoCloseable {
     return registry;
   }
 
-  /** A handler without a hook, to be refined and then registered. */
-  TestHandler<Integer, Void> bare(TestHandler.Body<Integer, Void> execute) {
-    return TestHandler.of("handler" + names.incrementAndGet(), execute);
-  }
-
-  /**
-   * A mutation that inserts its id and goes on with {@code rest}, and whose hook records the id.
-   */
-  TestHandler<Integer, Void> draft(TestHandler.Body<Integer, Void> rest) {
-    return bare((id, ctx) -> {
-          insert(ctx, id);
-          return rest.run(id, ctx);
-        })
-        .afterCommit((receipt, ctx) -> recordHook(receipt.input()));
-  }
-
-  /** A mutation that inserts its id, does the work and succeeds. */
-  TestHandler<Integer, Void> draft(Work work) {
-    return draft(succeedAfter(work));
-  }
-
-  /** A mutation that inserts its id and succeeds. */
-  TestHandler<Integer, Void> draft() {
-    return draft(ctx -> {});
-  }
-
-  Op register(TestHandler<Integer, Void> draft) {
-    var handler = draft.register(registry());
-    return (id, options) -> handler.handle(id, REQUEST, options);
-  }
-
-  Op mutation() {
-    return register(draft());
-  }
-
-  Op mutation(Work work) {
-    return register(draft(work));
-  }
-
-  /** A mutation that inserts its id and returns a {@code CONFLICT}. */
-  Op failingMutation() {
-    return register(draft((id, ctx) -> Result.conflict()));
-  }
-
-  /** A handler of any kind that does nothing but the work, and has no hook. */
-  Op handler(HandlerOptions options, Work work) {
-    return register(bare(succeedAfter(work)).options(options));
-  }
-
-  /** Calls a new mutation that inserts row 1 and does the work. */
-  Result<Void> call(Work work) {
-    return mutation(work).call(1);
-  }
-
-  private static TestHandler.Body<Integer, Void> succeedAfter(Work work) {
-    return (id, ctx) -> {
-      work.run(ctx);
-      return Result.ok();
-    };
+  /** Starts to describe a handler. */
+  Draft handler() {
+    return new Draft(this, "handler" + names.incrementAndGet());
   }
 
   void insert(HandlerContext ctx, int id) throws SQLException {
@@ -297,8 +246,9 @@ public final class Rig implements AutoCloseable {
     assertThat(rows()).as("rows").containsExactly(ids);
   }
 
-  /** Asserts that these ids have their rows and hooks after a success, and none has otherwise. */
+  /** For a call that can end either way: these rows and hooks after a success, else none. */
   void assertAllOrNothing(Result<?> result, Integer... ids) {
+
     assertRowsAndHooks(result.isSuccess() ? ids : new Integer[0]);
   }
 

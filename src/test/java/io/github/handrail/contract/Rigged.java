@@ -1,6 +1,5 @@
 package io.github.handrail.contract;
 
-import io.github.handrail.support.Database;
 import io.github.handrail.support.TestDatabase;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
@@ -9,6 +8,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
@@ -18,8 +18,9 @@ import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
 /** Opens one database for a test class, and passes each test a new {@link Rig} as a parameter. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
+@ExtendWith(Topics.class)
 public abstract class Rigged {
-  private final Database kind;
+  private final TestDatabase.Source source;
   private TestDatabase database;
   private Rig rig;
 
@@ -32,8 +33,8 @@ public abstract class Rigged {
         }
       };
 
-  protected Rigged(Database kind) {
-    this.kind = kind;
+  protected Rigged(TestDatabase.Source source) {
+    this.source = source;
   }
 
   /** The auto-commit mode in which the pool lends its connections. */
@@ -47,7 +48,7 @@ public abstract class Rigged {
 
   @BeforeAll
   void openDatabase() {
-    database = kind.open();
+    database = source.open();
     Rig.createTables(database);
   }
 

@@ -14,7 +14,6 @@ import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.contract.Rig.Op;
 import io.github.handrail.contract.Rig.Work;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Faults;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.Sql;
@@ -30,21 +29,23 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real locks, deadlocks and typed columns: every database but SQLite, which has one writer. */
-public interface RowLockContract {
+public interface RowLockContract extends NestedLockContract {
   @Test
   default void holdsTheLockThatAuthorizeTookUntilTheCallEnds(Rig rig) {
     String lock = "select id from accounts where id = 1 for update";
     Op op =
-        rig.register(
-            rig.draft(
-                    ctx ->
-                        assertThatThrownBy(() -> rig.db.longs(lock + " nowait"))
-                            .hasCauseInstanceOf(SQLException.class))
-                .authorize(
-                    (id, ctx) -> {
-                      Sql.longs(ctx.connection(), lock);
-                      return Result.ok();
-                    }));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx ->
+                    assertThatThrownBy(() -> rig.db.longs(lock + " nowait"))
+                        .hasCauseInstanceOf(SQLException.class))
+            .authorize(
+                (id, ctx) -> {
+                  Sql.longs(ctx.connection(), lock);
+                  return Result.ok();
+                })
+            .register();
 
     rig.assertCommitted(op.call(1), 1);
     assertThat(rig.db.longs(lock + " nowait")).containsExactly(1L);
@@ -67,7 +68,8 @@ public interface RowLockContract {
             swallow(() -> ctx.connection().rollback(savepoint));
           }
         }
-        case IGNORE_THE_NESTED_CALL -> rig.handler(HandlerOptions.mutation(), losing).call(0);
+        case IGNORE_THE_NESTED_CALL ->
+            rig.handler().options(HandlerOptions.mutation()).does(losing).call(0);
       }
     }
   }
@@ -78,22 +80,21 @@ public interface RowLockContract {
     Dialect.setLockTimeout(rig, 50_000);
     List<Signal> locked = List.of(new Signal(), new Signal());
     Op op =
-        rig.register(
-            rig.draft(
-                    (id, ctx) -> {
-                      if (rig.kind() == Database.POSTGRESQL) {
-                        rig.update(ctx, "set local deadlock_timeout = 50");
-                      }
-                      rig.update(ctx, Dialect.credit(id));
-                      locked.get(id - 1).fire();
-                      locked.forEach(Signal::await);
-                      reaction.run(rig, ctx, c -> rig.update(c, Dialect.credit(3 - id)));
-                      swallow(
-                          () ->
-                              rig.update(ctx, "insert into people (email) values ('" + id + "')"));
-                      return Result.ok();
-                    })
-                .options(HandlerOptions.mutation().withConflictRetries(retries)));
+        rig.handler()
+            .insertsId()
+            .returns(
+                (id, ctx) -> {
+                  Dialect.findDeadlocksSoon(rig, ctx);
+                  rig.update(ctx, Dialect.credit(id));
+                  locked.get(id - 1).fire();
+                  locked.forEach(Signal::await);
+                  reaction.run(rig, ctx, c -> rig.update(c, Dialect.credit(3 - id)));
+                  swallow(
+                      () -> rig.update(ctx, "insert into people (email) values ('" + id + "')"));
+                  return Result.ok();
+                })
+            .options(HandlerOptions.mutation().withConflictRetries(retries))
+            .register();
     var first = Background.start(() -> op.call(1));
     var second = Background.start(() -> op.call(2));
     return List.of(first.join(), second.join());
@@ -122,22 +123,20 @@ public interface RowLockContract {
 
   @Test
   default void reportsALostUpdateAtRepeatableReadAsAConflict(Rig rig) {
-    if (rig.kind() == Database.MARIADB) {
-      rig.configurePool(
-          config -> config.setConnectionInitSql("set innodb_snapshot_isolation = on"));
-    }
+    Dialect.refuseLostUpdates(rig);
     Op op =
-        rig.register(
-            rig.draft(
-                    ctx -> {
-                      rig.query(ctx, "select balance from accounts");
-                      rig.db.execute(Dialect.credit(1));
-                      swallow(() -> rig.update(ctx, Dialect.credit(1)));
-                      swallow(() -> rig.insert(ctx, 2));
-                    })
-                .options(
-                    HandlerOptions.mutation()
-                        .withIsolation(Connection.TRANSACTION_REPEATABLE_READ)));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  rig.query(ctx, "select balance from accounts");
+                  rig.db.execute(Dialect.credit(1));
+                  swallow(() -> rig.update(ctx, Dialect.credit(1)));
+                  swallow(() -> rig.insert(ctx, 2));
+                })
+            .options(
+                HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_REPEATABLE_READ))
+            .register();
 
     rig.assertRolledBack(op.call(1), "TRANSACTION_CONFLICT");
   }
@@ -154,21 +153,25 @@ public interface RowLockContract {
   default void refusesANestedCallThatNeedsAStrongerIsolationLevel(Rig rig) {
     HandlerOptions strict =
         HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE);
-    Op inner = rig.register(rig.draft().options(strict));
+    Op inner = rig.handler().insertsId().options(strict).register();
     Work nest = ctx -> inner.call(2).orElseThrow();
 
-    rig.assertRefused(rig.call(nest), "isolation");
-    rig.assertCommitted(rig.register(rig.draft(nest).options(strict)).call(1), 1, 2);
+    rig.assertRefused(rig.handler().insertsId().does(nest).call(1), "isolation");
+    rig.assertCommitted(rig.handler().insertsId().does(nest).options(strict).call(1), 1, 2);
   }
 
   @Test
   default void commitsTheRestAfterANestedCallMissesALock(Rig rig) throws SQLException {
     Op inner =
-        rig.mutation(
-            ctx -> rig.query(ctx, "select id from accounts where id = 1 for update nowait"));
+        rig.handler()
+            .insertsId()
+            .does(ctx -> rig.query(ctx, "select id from accounts where id = 1 for update nowait"))
+            .register();
 
     try (Connection rival = Dialect.lockAccount(rig)) {
-      rig.assertCommitted(rig.call(ctx -> assertFailure(inner.call(2), "DB_TIMEOUT")), 1);
+      rig.assertCommitted(
+          rig.handler().insertsId().does(ctx -> assertFailure(inner.call(2), "DB_TIMEOUT")).call(1),
+          1);
       rival.rollback();
     }
   }
@@ -176,13 +179,16 @@ public interface RowLockContract {
   @Test
   default void reportsTheHandlersOwnStatementTimeoutAsRetryable(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              try (Statement statement = ctx.connection().createStatement()) {
-                statement.setQueryTimeout(1);
-                statement.execute(Dialect.endless(rig.kind()));
-              }
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  try (Statement statement = ctx.connection().createStatement()) {
+                    statement.setQueryTimeout(1);
+                    statement.execute(Dialect.endless(rig.kind()));
+                  }
+                })
+            .call(1);
 
     rig.assertUnavailable(result, "DB_TIMEOUT");
   }
@@ -191,7 +197,10 @@ public interface RowLockContract {
   @ValueSource(strings = {"'far too long a name', 1", "'new', 9999999999"})
   default void reportsAValueThatDoesNotFitItsColumn(String values, Rig rig) {
     Result<Void> result =
-        rig.call(ctx -> rig.update(ctx, "insert into people values (" + values + ", 1)"));
+        rig.handler()
+            .insertsId()
+            .does(ctx -> rig.update(ctx, "insert into people values (" + values + ", 1)"))
+            .call(1);
 
     assertThat(rig.assertRolledBack(result, "VALUE_OUT_OF_RANGE").status())
         .isEqualTo(Status.VALIDATION_FAILED);
@@ -205,7 +214,7 @@ public interface RowLockContract {
     Faults jdbc = rig.faultsAbovePool();
     // H2 looks for a cancel only every so many rows.
     String update = Dialect.credit(1) + " and 0 < (" + Dialect.counting(rig.kind(), 1_000) + ")";
-    Op op = rig.mutation(ctx -> rig.update(ctx, update));
+    Op op = rig.handler().insertsId().does(ctx -> rig.update(ctx, update)).register();
     rig.assertCommitted(op.call(1), 1);
     rig.clear();
     var cancels = new AtomicInteger();

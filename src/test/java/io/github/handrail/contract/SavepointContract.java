@@ -51,14 +51,17 @@ public interface SavepointContract {
   @EnumSource
   default void commitsAfterASavepointUndoesAFailedStatement(Way way, Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              Mark mark = way.set(ctx, "a");
-              rig.insert(ctx, 2);
-              swallow(() -> rig.update(ctx, DUPLICATE));
-              mark.rollback().run(ctx);
-              assertThat(rig.query(ctx, "select id from items")).containsExactly(1L);
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Mark mark = way.set(ctx, "a");
+                  rig.insert(ctx, 2);
+                  swallow(() -> rig.update(ctx, DUPLICATE));
+                  mark.rollback().run(ctx);
+                  assertThat(rig.query(ctx, "select id from items")).containsExactly(1L);
+                })
+            .call(1);
 
     rig.assertCommitted(result, 1);
   }
@@ -67,11 +70,14 @@ public interface SavepointContract {
   @EnumSource
   default void staysDoomedWhenTheSavepointCameAfterTheFailure(Way way, Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              swallow(() -> rig.update(ctx, DUPLICATE));
-              swallow(() -> way.set(ctx, "late").rollback().run(ctx));
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  swallow(() -> rig.update(ctx, DUPLICATE));
+                  swallow(() -> way.set(ctx, "late").rollback().run(ctx));
+                })
+            .call(1);
 
     rig.assertRolledBack(result, "UNIQUE_VIOLATION");
   }
@@ -79,21 +85,24 @@ public interface SavepointContract {
   @ParameterizedTest
   @EnumSource
   default void dropsTheHooksOfNestedCallsThatASavepointUndid(Way way, Rig rig) {
-    Op inner = rig.mutation();
+    Op inner = rig.handler().insertsId().register();
 
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              inner.call(2).orElseThrow();
-              Mark first = way.set(ctx, "a");
-              inner.call(3).orElseThrow();
-              way.set(ctx, "b");
-              inner.call(4).orElseThrow();
-              first.rollback().run(ctx);
-              inner.call(5).orElseThrow();
-              first.rollback().run(ctx);
-              inner.call(6).orElseThrow();
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  inner.call(2).orElseThrow();
+                  Mark first = way.set(ctx, "a");
+                  inner.call(3).orElseThrow();
+                  way.set(ctx, "b");
+                  inner.call(4).orElseThrow();
+                  first.rollback().run(ctx);
+                  inner.call(5).orElseThrow();
+                  first.rollback().run(ctx);
+                  inner.call(6).orElseThrow();
+                })
+            .call(1);
 
     rig.assertCommitted(result, 1, 2, 6);
   }
@@ -101,15 +110,18 @@ public interface SavepointContract {
   @ParameterizedTest
   @EnumSource
   default void keepsTheHooksUnderAReleasedSavepoint(Way way, Rig rig) {
-    Op inner = rig.mutation();
+    Op inner = rig.handler().insertsId().register();
 
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              Mark mark = way.set(ctx, "a");
-              inner.call(2).orElseThrow();
-              mark.release().run(ctx);
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Mark mark = way.set(ctx, "a");
+                  inner.call(2).orElseThrow();
+                  mark.release().run(ctx);
+                })
+            .call(1);
 
     rig.assertCommitted(result, 1, 2);
   }
@@ -118,14 +130,15 @@ public interface SavepointContract {
   @EnumSource
   default void commitsNothingWhenTheFirstSavepointIsReleased(Way way, Rig rig) {
     Op op =
-        rig.register(
-            rig.bare(
+        rig.handler()
+            .returns(
                 (id, ctx) -> {
                   Mark mark = way.set(ctx, "a");
                   rig.insert(ctx, id);
                   mark.release().run(ctx);
                   return Result.conflict();
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "CONFLICT");
   }
@@ -133,51 +146,61 @@ public interface SavepointContract {
   @ParameterizedTest
   @EnumSource
   default void refusesANestedCallThatRollsBackToItsCallersSavepoint(Way way, Rig rig) {
-    Op sibling = rig.mutation();
+    Op sibling = rig.handler().insertsId().register();
 
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              Mark callers = way.set(ctx, "a");
-              sibling.call(2).orElseThrow();
-              assertMisuse(rig.mutation(callers.rollback()).call(3), "savepoint");
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  Mark callers = way.set(ctx, "a");
+                  sibling.call(2).orElseThrow();
+                  assertMisuse(
+                      rig.handler().insertsId().does(callers.rollback()).call(3), "savepoint");
+                })
+            .call(1);
 
-    rig.assertAllOrNothing(result, 1, 2);
+    rig.assertCommitted(result, 1, 2);
   }
 
   @ParameterizedTest
   @EnumSource
   default void keepsRowsAndHooksInStepWhenANestedCallReusesASavepointName(Way way, Rig rig) {
-    Op sibling = rig.mutation();
-    Op reuser = rig.mutation(ctx -> way.set(ctx, "a"));
+    Op sibling = rig.handler().insertsId().register();
+    Op reuser = rig.handler().insertsId().does(ctx -> way.set(ctx, "a")).register();
 
-    rig.call(
-        ctx -> {
-          Mark mine = way.set(ctx, "a");
-          sibling.call(2).orElseThrow();
-          reuser.call(3);
-          mine.rollback().run(ctx);
-        });
+    rig.handler()
+        .insertsId()
+        .does(
+            ctx -> {
+              Mark mine = way.set(ctx, "a");
+              sibling.call(2).orElseThrow();
+              reuser.call(3);
+              mine.rollback().run(ctx);
+            })
+        .call(1);
 
     assertThat(rig.hooks()).isEqualTo(rig.rows());
   }
 
   @Test
   default void keepsRowsAndHooksInStepHoweverASavepointIsSpelled(Rig rig) {
-    Op inner = rig.mutation();
+    Op inner = rig.handler().insertsId().register();
     List<String> spellings = List.of("a", "A", "\"a\"", "\"A\"", "`a`", "'a'", "[a]");
 
     for (String second : spellings) {
       for (String target : spellings) {
-        rig.call(
-            ctx -> {
-              rig.update(ctx, "savepoint a");
-              inner.call(2).orElseThrow();
-              rig.update(ctx, "savepoint " + second);
-              inner.call(3).orElseThrow();
-              rig.update(ctx, "rollback to savepoint " + target);
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  rig.update(ctx, "savepoint a");
+                  inner.call(2).orElseThrow();
+                  rig.update(ctx, "savepoint " + second);
+                  inner.call(3).orElseThrow();
+                  rig.update(ctx, "rollback to savepoint " + target);
+                })
+            .call(1);
 
         assertThat(rig.hooks())
             .as("set a and %s, then undo %s", second, target)
@@ -189,7 +212,7 @@ public interface SavepointContract {
 
   @Test
   default void keepsRowsAndHooksInStepWhenASavepointIsUndoneAmongOtherStatements(Rig rig) {
-    Op inner = rig.mutation();
+    Op inner = rig.handler().insertsId().register();
     String undo = "rollback to savepoint a";
     List<ThrowingConsumer<Statement>> undos =
         List.of(
@@ -203,12 +226,15 @@ public interface SavepointContract {
             });
 
     for (var attempt : undos) {
-      rig.call(
-          ctx -> {
-            rig.update(ctx, "savepoint a");
-            inner.call(2).orElseThrow();
-            swallow(() -> attempt.accept(ctx.connection().createStatement()));
-          });
+      rig.handler()
+          .insertsId()
+          .does(
+              ctx -> {
+                rig.update(ctx, "savepoint a");
+                inner.call(2).orElseThrow();
+                swallow(() -> attempt.accept(ctx.connection().createStatement()));
+              })
+          .call(1);
 
       assertThat(rig.hooks()).as("attempt %d", undos.indexOf(attempt)).isEqualTo(rig.rows());
       rig.clear();

@@ -9,7 +9,6 @@ import io.github.handrail.Cancellation;
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.Result;
 import io.github.handrail.contract.Rig.Op;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Faults;
 import io.github.handrail.support.Relay;
 import io.github.handrail.support.Relay.Mishap;
@@ -29,29 +28,33 @@ import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What the network can do to a call, on PostgreSQL and MariaDB. */
-public interface ServerContract {
+/** What the network can do to a call, on PostgreSQL, MariaDB and MySQL. */
+public interface ServerContract extends SessionContract {
   @Test
   default void reportsACutBeforeTheLastStatementAsUnavailable(Rig rig) {
     rig.usePoolOfOne();
     Relay relay = rig.useRelay();
     Op inner =
-        rig.mutation(
-            ctx -> {
-              relay.cutAll();
-              rig.insert(ctx, 3);
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  relay.cutAll();
+                  rig.insert(ctx, 3);
+                })
+            .register();
 
     rig.assertUnavailable(inner.call(1), "DB_UNAVAILABLE");
-    rig.assertUnavailable(rig.call(ctx -> inner.call(2)), "DB_UNAVAILABLE");
-    rig.assertCommitted(rig.mutation().call(4), 4);
+    rig.assertUnavailable(
+        rig.handler().insertsId().does(ctx -> inner.call(2)).call(1), "DB_UNAVAILABLE");
+    rig.assertCommitted(rig.handler().insertsId().call(4), 4);
   }
 
   @Test
   default void reportsAServerThatIsDownAsUnavailable(Rig rig) {
     rig.configurePool(config -> config.setConnectionTimeout(250));
     Relay relay = rig.useRelay();
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     relay.close();
 
     rig.assertUnavailable(op.call(1), "DB_UNAVAILABLE");
@@ -61,23 +64,28 @@ public interface ServerContract {
   @Test
   default void reportsACutThatOnlyTheCommitNoticesAsUnknown(Rig rig) {
     Relay relay = rig.useRelay();
+    // A registry's first commit asks the server a question beforehand, and would notice the cut
+    // there.
+    rig.handler().does(Dialect.read(rig)).call(0).orElseThrow();
 
-    rig.assertUnknown(rig.call(ctx -> relay.cutAll()));
+    rig.assertUnknown(rig.handler().insertsId().does(ctx -> relay.cutAll()).call(1));
   }
 
   @Test
   default void reportsALostCommitRequestAsUnknown(Rig rig) {
     Relay relay = rig.useRelay();
 
-    rig.assertUnknown(rig.call(ctx -> relay.atNextCommit(Mishap.DROP_REQUEST)));
-    rig.assertCommitted(rig.mutation().call(1), 1);
+    rig.assertUnknown(
+        rig.handler().insertsId().does(ctx -> relay.atNextCommit(Mishap.DROP_REQUEST)).call(1));
+    rig.assertCommitted(rig.handler().insertsId().call(1), 1);
   }
 
   @Test
   default void reportsALostCommitReplyAsUnknown(Rig rig) {
     Relay relay = rig.useRelay();
 
-    rig.assertUnknown(rig.call(ctx -> relay.atNextCommit(Mishap.DROP_REPLY)), 1);
+    rig.assertUnknown(
+        rig.handler().insertsId().does(ctx -> relay.atNextCommit(Mishap.DROP_REPLY)).call(1), 1);
   }
 
   @Test
@@ -85,7 +93,11 @@ public interface ServerContract {
     Relay relay = rig.useRelay();
     var trap = new AtomicReference<Trap>();
 
-    Result<Void> result = rig.call(ctx -> trap.set(relay.atNextCommit(Mishap.DELIVER_LATE)));
+    Result<Void> result =
+        rig.handler()
+            .insertsId()
+            .does(ctx -> trap.set(relay.atNextCommit(Mishap.DELIVER_LATE)))
+            .call(1);
 
     rig.assertUnknown(result);
     trap.get().release();
@@ -98,10 +110,11 @@ public interface ServerContract {
     Relay relay = rig.useRelay();
     Faults jdbc = rig.faultsAbovePool();
     Op op =
-        rig.register(
-            rig.draft(ctx -> jdbc.after(Faults.commit(), relay::cutAll))
-                .options(
-                    HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE)));
+        rig.handler()
+            .insertsId()
+            .does(ctx -> jdbc.after(Faults.commit(), relay::cutAll))
+            .options(HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE))
+            .register();
 
     rig.assertCommitted(op.call(1), 1);
     assertThat(jdbc.isSpent()).isTrue();
@@ -111,12 +124,14 @@ public interface ServerContract {
   default void keepsTheHandlersFailureWhenTheCutComesBeforeTheRollback(Rig rig) {
     Relay relay = rig.useRelay();
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   relay.cutAll();
                   return Result.notFound();
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "NOT_FOUND");
   }
@@ -124,7 +139,7 @@ public interface ServerContract {
   @Test
   default void waitsForACommitInFlightDespiteCancelAndInterrupt(Rig rig) throws Exception {
     Relay relay = rig.useRelay();
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     var cancellation = Cancellation.create();
     Trap trap = relay.atNextCommit(Mishap.STALL);
     var call =
@@ -144,7 +159,7 @@ public interface ServerContract {
   default void reportsACommitThatInterruptingAVirtualThreadCutOffAsUnknown(Rig rig)
       throws Exception {
     Relay relay = rig.useRelay();
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     Trap trap = relay.atNextCommit(Mishap.STALL);
     var call = Background.startVirtual(() -> op.call(1));
 
@@ -162,7 +177,7 @@ public interface ServerContract {
   default void reportsAStatementThatInterruptingAVirtualThreadCutOffAsCanceled(Rig rig)
       throws Exception {
     Faults jdbc = rig.faultsAbovePool();
-    Op op = rig.mutation(ctx -> rig.update(ctx, Dialect.credit(1)));
+    Op op = rig.handler().insertsId().does(ctx -> rig.update(ctx, Dialect.credit(1))).register();
     jdbc.before(Faults.sql("update"), () -> Thread.currentThread().interrupt());
 
     try (Connection rival = Dialect.lockAccount(rig)) {
@@ -174,7 +189,7 @@ public interface ServerContract {
   @Test
   default void breaksALockWaitAtTheDeadline(Rig rig) throws Exception {
     Dialect.setLockTimeout(rig, 600_000);
-    Op op = rig.mutation(ctx -> rig.update(ctx, Dialect.credit(1)));
+    Op op = rig.handler().insertsId().does(ctx -> rig.update(ctx, Dialect.credit(1))).register();
     CallOptions brief = CallOptions.defaults().withTimeout(Duration.ofMillis(200));
 
     try (Connection rival = Dialect.lockAccount(rig)) {
@@ -187,7 +202,7 @@ public interface ServerContract {
   default void makesNoMoreRoundTripsThanRawJdbc(Rig rig) throws Exception {
     rig.usePoolOfOne();
     Relay relay = rig.useRelay();
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     var ids = new AtomicInteger();
     CallOptions stoppable =
         CallOptions.defaults().withTimeout(Signal.PATIENCE).withCancellation(Cancellation.create());
@@ -197,14 +212,16 @@ public interface ServerContract {
             relay,
             () -> {
               try (Connection connection = rig.pool().getConnection()) {
-                connection.setAutoCommit(false);
+                if (connection.getAutoCommit()) {
+                  connection.setAutoCommit(false);
+                }
                 Sql.update(connection, "insert into items values (?)", ids.incrementAndGet());
                 connection.commit();
               }
               return null;
             });
 
-    assertThat(raw).isEqualTo(rig.kind() == Database.MARIADB && rig.pool().isAutoCommit() ? 4 : 2);
+    assertThat(raw).isEqualTo(Dialect.roundTripsOfOneInsert(rig));
     for (CallOptions options : List.of(CallOptions.defaults(), stoppable)) {
       assertThat(
               fewestRoundTrips(relay, () -> op.call(ids.incrementAndGet(), options).orElseThrow()))
@@ -230,16 +247,17 @@ public interface ServerContract {
     rig.usePoolOfOne();
     Faults driver = rig.faultsBeneathPool();
     Op op =
-        rig.handler(
-            transactional ? HandlerOptions.mutation() : HandlerOptions.nonTransactional(),
-            ctx -> Sql.longs(ctx.connection(), "select id from accounts"));
+        rig.handler()
+            .options(transactional ? HandlerOptions.mutation() : HandlerOptions.nonTransactional())
+            .does(ctx -> Sql.longs(ctx.connection(), "select id from accounts"))
+            .register();
     assertSuccess(op.call(0));
     Connection first = driver.lastConnection();
     driver.after(Faults.sql("select id"), Faults.raise(new OutOfMemoryError("reading rows")));
 
     assertThatThrownBy(() -> op.call(0)).isInstanceOf(OutOfMemoryError.class);
 
-    rig.assertCommitted(rig.mutation().call(1), 1);
+    rig.assertCommitted(rig.handler().insertsId().call(1), 1);
     assertThat(driver.lastConnection()).isNotSameAs(first);
   }
 
@@ -248,13 +266,29 @@ public interface ServerContract {
   default void rollsBackWhenTheServerRejectsAStatementAsUnsupported(Rig rig) {
     // HikariCP would close the connection for this state; other pools do not.
     rig.useDataSource(TestDatabase.driver(rig.db.url()));
-    String unsupported =
-        rig.kind() == Database.MARIADB
-            ? "signal sqlstate '0A000'"
-            : "select count(*) from items for update";
+    String unsupported = Dialect.unsupported(rig.kind());
 
     rig.assertRolledBack(
-        rig.call(ctx -> Rig.swallow(() -> Sql.update(ctx.connection(), unsupported))),
+        rig.handler()
+            .insertsId()
+            .does(ctx -> Rig.swallow(() -> Sql.update(ctx.connection(), unsupported)))
+            .call(1),
         "UNHANDLED_EXCEPTION");
+  }
+
+  @Test
+  default void reportsQueuedWritesWhoseCommitWasLostAsUnknown(Rig rig) {
+    Relay relay = rig.useRelay();
+    Op op = QueuedWriteContract.queuingWithANestedCall(rig);
+
+    relay.atNextCommit(Mishap.DROP_REQUEST);
+    rig.assertUnknown(op.call(1));
+
+    // The read takes BEGIN along, whose reply the relay would otherwise mistake for the commit's.
+    Op reading = rig.handler().does(Dialect.read(rig)).returns((id, ctx) -> op.call(id)).register();
+    Trap trap = relay.atNextCommit(Mishap.DROP_REPLY);
+    Result<Void> result = reading.call(3);
+    trap.answered().await();
+    rig.assertUnknown(result, 3, 4);
   }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The whole contract with JdbcTemplate. The overrides are where Spring makes it differ. */
-abstract class SpringContract extends Contract implements SpringRules {
+abstract class SpringContract extends Contract implements SpringRules, JoinModelContract {
   private SpringStack stack;
 
   SpringContract(Database kind) {
@@ -37,57 +37,65 @@ abstract class SpringContract extends Contract implements SpringRules {
 
   @Test
   void commitsTheRestAfterANestedCallsTransactionalBeanThrew(Rig rig) {
-    Op inner =
-        rig.mutation(
-            ctx ->
-                new TransactionTemplate(stack.manager)
-                    .executeWithoutResult(
-                        status -> {
-                          throw new IllegalStateException();
-                        }));
+    rig.assertCommitted(callAfterANestedCallsTransactionalBeanThrew(rig), 1);
+  }
 
-    rig.assertCommitted(
-        rig.call(ctx -> Rig.assertFailure(inner.call(2), "UNHANDLED_EXCEPTION")), 1);
+  final Result<Void> callAfterANestedCallsTransactionalBeanThrew(Rig rig) {
+    Op inner =
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx ->
+                    new TransactionTemplate(spring().manager)
+                        .executeWithoutResult(
+                            status -> {
+                              throw new IllegalStateException();
+                            }))
+            .register();
+
+    return rig.handler()
+        .insertsId()
+        .does(ctx -> Rig.assertFailure(inner.call(2), "UNHANDLED_EXCEPTION"))
+        .call(1);
   }
 
   @Test
   void neverDeliversTheEventOfANestedFailure(Rig rig) {
     List<Integer> delivered = new ArrayList<>();
     Op inner =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   SpringRules.onceCommitted(() -> delivered.add(id));
                   return id == 2 ? Result.conflict() : Result.ok();
-                }));
+                })
+            .register();
 
-    rig.assertRolledBack(rig.call(ctx -> inner.call(2)), "CONFLICT");
-    rig.assertCommitted(rig.call(ctx -> inner.call(3)), 1, 3);
+    rig.assertRolledBack(rig.handler().insertsId().does(ctx -> inner.call(2)).call(1), "CONFLICT");
+    rig.assertCommitted(rig.handler().insertsId().does(ctx -> inner.call(3)).call(1), 1, 3);
     assertThat(delivered).containsExactly(3);
   }
 
+  /** Spring's code joins unseen, so the transaction has to be there for authorize. */
   @Test
   @Override
   public void holdsNoConnectionForValidateOrAnAuthorizeThatNeedsNone(Rig rig) {
-    beginsBetweenValidateAndAuthorize(rig);
-  }
-
-  /** Spring's code joins unseen, so the transaction has to be there for authorize. */
-  static void beginsBetweenValidateAndAuthorize(Rig rig) {
     List<Integer> borrowed = new ArrayList<>();
     Op op =
-        rig.register(
-            rig.draft()
-                .validate(
-                    id -> {
-                      borrowed.add(rig.borrowedConnections());
-                      return List.of();
-                    })
-                .authorize(
-                    (id, ctx) -> {
-                      rig.insert(ctx, 2);
-                      return Result.forbidden();
-                    }));
+        rig.handler()
+            .insertsId()
+            .validate(
+                id -> {
+                  borrowed.add(rig.borrowedConnections());
+                  return List.of();
+                })
+            .authorize(
+                (id, ctx) -> {
+                  rig.insert(ctx, 2);
+                  return Result.forbidden();
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "FORBIDDEN");
     assertThat(borrowed).containsExactly(0);
@@ -114,7 +122,7 @@ abstract class SpringContract extends Contract implements SpringRules {
   }
 
   /** Spring leaves the level changed if changing it throws, and the steps would then differ. */
-  static void useTheMatrixsIsolationLevel(Rig rig) {
+  private static void useTheMatrixsIsolationLevel(Rig rig) {
     rig.configurePool(config -> config.setTransactionIsolation("TRANSACTION_SERIALIZABLE"));
   }
 }

@@ -3,7 +3,12 @@ package io.github.handrail.contract;
 import io.github.handrail.support.Database;
 
 class SpringMariaDbContractTest extends SpringContract
-    implements RowLockContract, ServerContract, ImplicitCommitContract, MariaDbContract {
+    implements JoinRaceContract,
+        RowLockContract,
+        ServerContract,
+        ProcedureContract,
+        ImplicitCommitContract,
+        MariaDbContract {
   SpringMariaDbContractTest() {
     super(Database.MARIADB);
   }

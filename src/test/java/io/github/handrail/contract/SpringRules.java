@@ -10,7 +10,6 @@ import static io.github.handrail.support.Faults.raise;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_NOT_SUPPORTED;
 import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRED;
-import static org.springframework.transaction.TransactionDefinition.PROPAGATION_REQUIRES_NEW;
 import static org.springframework.transaction.support.TransactionSynchronizationManager.getResourceMap;
 import static org.springframework.transaction.support.TransactionSynchronizationManager.isSynchronizationActive;
 import static org.springframework.transaction.support.TransactionSynchronizationManager.registerSynchronization;
@@ -82,25 +81,8 @@ interface SpringRules {
   }
 
   @Test
-  default void refusesAMutationInAnotherTransactionAndLeavesThatOneWhole(Rig rig) {
-    Op op = rig.mutation();
-
-    Result<Void> result =
-        transactional(
-            PROPAGATION_REQUIRED,
-            () -> {
-              insert(9);
-              return op.call(1);
-            });
-
-    assertMisuse(result, "Remove @Transactional from the caller");
-    assertThat(rig.rows()).containsExactly(9);
-    assertThat(rig.hooks()).isEmpty();
-  }
-
-  @Test
   default void commitsAMutationWhileTheCallersTransactionIsSuspended(Rig rig) {
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
 
     rig.assertCommitted(
         transactional(
@@ -109,27 +91,17 @@ interface SpringRules {
   }
 
   @Test
-  default void refusesAMutationInANewTransactionInsideAHandler(Rig rig) {
-    Op inner = rig.mutation();
-    List<Result<Void>> results = new ArrayList<>();
-
-    Result<Void> outer =
-        rig.call(ctx -> results.add(transactional(PROPAGATION_REQUIRES_NEW, () -> inner.call(2))));
-
-    assertMisuse(results.get(0), "Remove @Transactional from the caller");
-    rig.assertCommitted(outer, 1);
-  }
-
-  @Test
   default void letsAQuerySeeAnotherTransactionsWritesAndKeepsNoneOfItsOwn(Rig rig) {
     rig.usePoolOfOne();
     Op query =
-        rig.handler(
-            HandlerOptions.query(),
-            ctx -> {
-              assertThat(rig.query(ctx, "select id from items")).containsExactly(9L);
-              swallow(() -> rig.insert(ctx, 1));
-            });
+        rig.handler()
+            .options(HandlerOptions.query())
+            .does(
+                ctx -> {
+                  assertThat(rig.query(ctx, "select id from items")).containsExactly(9L);
+                  swallow(() -> rig.insert(ctx, 1));
+                })
+            .register();
 
     transactional(
         PROPAGATION_REQUIRED,
@@ -146,12 +118,13 @@ interface SpringRules {
   default void joinsATransactionalBeanToTheCall(Rig rig) {
     rig.usePoolOfOne();
     Op op =
-        rig.register(
-            rig.bare(
+        rig.handler()
+            .returns(
                 (id, ctx) -> {
                   transactional(PROPAGATION_REQUIRED, () -> insert(id));
                   return id == 1 ? Result.conflict() : Result.ok();
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "CONFLICT");
     assertSuccess(op.call(2));
@@ -167,14 +140,21 @@ interface SpringRules {
         };
 
     rig.assertRefused(
-        rig.call(ctx -> swallow(() -> transactional(PROPAGATION_REQUIRED, halfDone))),
+        rig.handler()
+            .insertsId()
+            .does(ctx -> swallow(() -> transactional(PROPAGATION_REQUIRED, halfDone)))
+            .call(1),
         "rollback-only");
   }
 
   @Test
   default void failsWhenTheHandlerIgnoresAnErrorFromJdbcTemplate(Rig rig) {
     rig.assertRolledBack(
-        rig.call(ctx -> swallow(() -> spring().jdbc.execute(DUPLICATE))), "UNIQUE_VIOLATION");
+        rig.handler()
+            .insertsId()
+            .does(ctx -> swallow(() -> spring().jdbc.execute(DUPLICATE)))
+            .call(1),
+        "UNIQUE_VIOLATION");
   }
 
   @Test
@@ -182,23 +162,28 @@ interface SpringRules {
     List<Object[]> ids = List.of(new Object[] {2}, new Object[] {1});
 
     rig.assertRolledBack(
-        rig.call(ctx -> spring().jdbc.batchUpdate("insert into items values (?)", ids)),
+        rig.handler()
+            .insertsId()
+            .does(ctx -> spring().jdbc.batchUpdate("insert into items values (?)", ids))
+            .call(1),
         "UNIQUE_VIOLATION");
   }
 
   @Test
   default void keepsWhatAHookWritesThroughSpringWithOneConnection(Rig rig) {
     rig.usePoolOfOne();
-    Op inner = rig.mutation();
+    Op inner = rig.handler().insertsId().register();
     Op op =
-        rig.register(
-            rig.draft(ctx -> inner.call(2).orElseThrow())
-                .afterCommit(
-                    (receipt, ctx) -> {
-                      insert(3);
-                      transactional(PROPAGATION_REQUIRED, () -> insert(4));
-                      inner.call(5).orElseThrow();
-                    }));
+        rig.handler()
+            .insertsId()
+            .does(ctx -> inner.call(2).orElseThrow())
+            .afterCommit(
+                (receipt, ctx) -> {
+                  insert(3);
+                  transactional(PROPAGATION_REQUIRED, () -> insert(4));
+                  inner.call(5).orElseThrow();
+                })
+            .register();
 
     assertSuccess(op.call(1));
 
@@ -208,7 +193,7 @@ interface SpringRules {
 
   @Test
   default void refusesAMutationFromAListenerUntilItSuspendsTheFinishedTransaction(Rig rig) {
-    Op inner = rig.mutation();
+    Op inner = rig.handler().insertsId().register();
     List<Result<Void>> results = new ArrayList<>();
     Runnable listener =
         () -> {
@@ -216,7 +201,8 @@ interface SpringRules {
           results.add(transactional(PROPAGATION_NOT_SUPPORTED, () -> inner.call(3)));
         };
 
-    rig.assertCommitted(rig.call(ctx -> onceCommitted(listener)), 1, 3);
+    rig.assertCommitted(
+        rig.handler().insertsId().does(ctx -> onceCommitted(listener)).call(1), 1, 3);
     assertMisuse(results.get(0), "NOT_SUPPORTED");
     assertSuccess(results.get(1));
   }
@@ -231,14 +217,17 @@ interface SpringRules {
           }
         };
 
-    rig.assertCommitted(rig.call(ctx -> registerSynchronization(throwing)), 1);
+    rig.assertCommitted(
+        rig.handler().insertsId().does(ctx -> registerSynchronization(throwing)).call(1), 1);
   }
 
   @Test
   default void namesTheErrorThatABeforeCommitListenerThrew(Rig rig) {
     Runnable listener = () -> spring().jdbc.execute(DUPLICATE);
 
-    rig.assertRolledBack(rig.call(ctx -> justBeforeCommit(listener)), "UNIQUE_VIOLATION");
+    rig.assertRolledBack(
+        rig.handler().insertsId().does(ctx -> justBeforeCommit(listener)).call(1),
+        "UNIQUE_VIOLATION");
   }
 
   /** PostgreSQL has lost the transaction by then; the others have undone one statement. */
@@ -246,12 +235,22 @@ interface SpringRules {
   default void tellsTheTruthWhenABeforeCommitListenerIgnoresAnError(Rig rig) {
     Runnable listener = () -> swallow(() -> spring().jdbc.execute(DUPLICATE));
 
-    rig.assertAllOrNothing(rig.call(ctx -> justBeforeCommit(listener)), 1);
+    Result<Void> result = rig.handler().insertsId().does(ctx -> justBeforeCommit(listener)).call(1);
+
+    if (Dialect.losesTheTransactionAtAnyError(rig.kind())) {
+      rig.assertRolledBack(result, "UNIQUE_VIOLATION");
+    } else {
+      rig.assertCommitted(result, 1);
+    }
   }
 
   @Test
   default void stopsARunningStatementAtTheTimeout(Rig rig) throws Exception {
-    Op op = rig.mutation(ctx -> rig.query(ctx, Dialect.endless(rig.kind())));
+    Op op =
+        rig.handler()
+            .insertsId()
+            .does(ctx -> rig.query(ctx, Dialect.endless(rig.kind())))
+            .register();
     CallOptions brief = CallOptions.defaults().withTimeout(Duration.ofMillis(500));
 
     rig.assertUnavailable(Background.start(() -> op.call(1, brief)).join(), "DEADLINE_EXCEEDED");
@@ -262,10 +261,11 @@ interface SpringRules {
     rig.usePoolOfOne();
     List<Integer> levels = new ArrayList<>();
     Rig.Work look = ctx -> levels.add(ctx.connection().getTransactionIsolation());
-    Op usual = rig.handler(HandlerOptions.mutation(), look);
+    Op usual = rig.handler().options(HandlerOptions.mutation()).does(look).register();
     var strict = HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE);
 
-    List.of(usual, rig.handler(strict, look), usual).forEach(op -> assertSuccess(op.call(0)));
+    List.of(usual, rig.handler().options(strict).does(look).register(), usual)
+        .forEach(op -> assertSuccess(op.call(0)));
 
     assertThat(levels)
         .containsExactly(levels.get(0), Connection.TRANSACTION_SERIALIZABLE, levels.get(0));
@@ -273,10 +273,12 @@ interface SpringRules {
 
   @Test
   default void refusesASettingThatWouldReachTheNextBorrower(Rig rig) {
-    rig.assertRefused(rig.call(ctx -> ctx.connection().setSchema("tenant")), "SET LOCAL");
+    rig.assertRefused(
+        rig.handler().insertsId().does(ctx -> ctx.connection().setSchema("tenant")).call(1),
+        "SET LOCAL");
   }
 
-  private static CallOptions newKey(Rig rig) {
+  static CallOptions newKey(Rig rig) {
     rig.builder.idempotency(IdempotencyOptions.defaults().withCreateTable(true));
     return CallOptions.defaults().withIdempotencyKey(UUID.randomUUID().toString());
   }
@@ -312,7 +314,7 @@ interface SpringRules {
         IdempotencyOptions.defaults()
             .withCreateTable(true)
             .withDuplicateWait(Duration.ofMinutes(1)));
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     List<Background<Result<Void>>> calls = new ArrayList<>();
     for (int i = 0; i < 6; i++) {
       calls.add(Background.start(() -> op.call(1, keyed)));
@@ -329,7 +331,7 @@ interface SpringRules {
   default void settlesAnUnansweredCommitByItsKey(boolean arrives, Rig rig) {
     CallOptions keyed = newKey(rig);
     Faults jdbc = rig.faultsAbovePool();
-    Op op = rig.mutation();
+    Op op = rig.handler().insertsId().register();
     var lost = raise(new SQLException("no answer", "08006"));
     if (arrives) {
       jdbc.after(Faults.commit(), lost);

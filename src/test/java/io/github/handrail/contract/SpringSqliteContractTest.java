@@ -16,13 +16,15 @@ class SpringSqliteContractTest extends SpringContract
   @Override
   public void queuesWritersThatReadFirst(Rig rig) {
     Op op =
-        rig.handler(
-            HandlerOptions.mutation(),
-            ctx -> {
-              rig.query(ctx, "select balance from accounts");
-              rig.db.execute(Dialect.credit(1));
-              rig.insert(ctx, 1);
-            });
+        rig.handler()
+            .options(HandlerOptions.mutation())
+            .does(
+                ctx -> {
+                  rig.query(ctx, "select balance from accounts");
+                  rig.db.execute(Dialect.credit(1));
+                  rig.insert(ctx, 1);
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "TRANSACTION_CONFLICT");
   }

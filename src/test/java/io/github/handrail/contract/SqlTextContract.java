@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.handrail.Result;
 import io.github.handrail.contract.Rig.Op;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Sql;
-import io.github.handrail.support.TestDatabase;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -52,7 +50,11 @@ public interface SqlTextContract {
     for (String sql :
         List.of("commit", "ROLLBACK", " \n/* why */ -- not\n Commit work;", "select 1; commit")) {
       rig.assertRefused(
-          rig.call(ctx -> swallow(() -> sender.send(ctx.connection(), sql))), "transaction");
+          rig.handler()
+              .insertsId()
+              .does(ctx -> swallow(() -> sender.send(ctx.connection(), sql)))
+              .call(1),
+          "transaction");
     }
   }
 
@@ -65,15 +67,18 @@ public interface SqlTextContract {
             "select count(*) as \"; commit\" from accounts",
             "select count(*) as commit_count from accounts -- ; commit",
             "/* commit; */ select count(*) from accounts /* ; drop table items */;",
-            "-- commit\nselect case when 1 = 1 then 2 end");
+            "-- commit\nselect case when 1 = 1 then 2 end from accounts where id = 1");
 
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              for (String sql : harmless) {
-                assertThat(rig.query(ctx, sql)).as(sql).containsExactly(2L);
-              }
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  for (String sql : harmless) {
+                    assertThat(rig.query(ctx, sql)).as(sql).containsExactly(2L);
+                  }
+                })
+            .call(1);
 
     rig.assertCommitted(result, 1);
   }
@@ -84,20 +89,18 @@ public interface SqlTextContract {
    */
   @Test
   default void tellsTheTruthWhateverSqlTheHandlerSends(Rig rig) throws IOException {
-    if (rig.kind() == Database.MARIADB) {
-      rig.configurePool(
-          config ->
-              config.setDataSource(TestDatabase.driver(rig.db.url() + "&allowMultiQueries=true")));
-    }
+    Dialect.allowSeveralStatements(rig);
     var sql = new AtomicReference<String>();
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   swallow(() -> Sender.EXECUTE.send(ctx.connection(), sql.get()));
                   swallow(() -> rig.insert(ctx, 10));
                   return id == 1 ? Result.conflict() : Result.ok();
-                }));
+                })
+            .register();
     List<String> lies = new ArrayList<>();
 
     for (String line : endings()) {

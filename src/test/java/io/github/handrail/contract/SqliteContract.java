@@ -20,14 +20,15 @@ public interface SqliteContract {
   default void queuesWritersThatReadFirst(Rig rig) throws Exception {
     Dialect.setLockTimeout(rig, 50_000);
     Op op =
-        rig.register(
-            rig.bare(
+        rig.handler()
+            .returns(
                 (id, ctx) -> {
                   long balance = rig.query(ctx, "select balance from accounts where id = 1").get(0);
                   rig.update(
                       ctx, "update accounts set balance = " + (balance + 1) + " where id = 1");
                   return Result.ok();
-                }));
+                })
+            .register();
     Callable<List<Result<Void>>> writer = () -> IntStream.range(0, 25).mapToObj(op::call).toList();
 
     for (var running : Stream.generate(() -> Background.start(writer)).limit(4).toList()) {
@@ -42,36 +43,43 @@ public interface SqliteContract {
   default void writesNothingAfterAConflictClauseRolledTheTransactionBack(boolean nested, Rig rig) {
     rig.usePoolOfOne();
     Work rollsBack = ctx -> rig.update(ctx, "insert or rollback into accounts values (1, 0)");
-    Op inner = rig.mutation(rollsBack);
+    Op inner = rig.handler().insertsId().does(rollsBack).register();
 
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              swallow(
-                  () -> {
-                    if (nested) {
-                      inner.call(2);
-                    } else {
-                      rollsBack.run(ctx);
-                    }
-                  });
-              swallow(() -> rig.insert(ctx, 3));
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  swallow(
+                      () -> {
+                        if (nested) {
+                          inner.call(2);
+                        } else {
+                          rollsBack.run(ctx);
+                        }
+                      });
+                  swallow(() -> rig.insert(ctx, 3));
+                })
+            .call(1);
 
     rig.assertRolledBack(result, "UNIQUE_VIOLATION");
-    rig.assertRolledBack(rig.failingMutation().call(4), "CONFLICT");
-    rig.assertCommitted(rig.mutation().call(5), 5);
+    rig.assertRolledBack(
+        rig.handler().insertsId().returns((id, ctx) -> Result.conflict()).call(4), "CONFLICT");
+    rig.assertCommitted(rig.handler().insertsId().call(5), 5);
   }
 
   @Test
   default void commitsWhileAWriteHasRowsLeftToReturn(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx ->
-                ctx.connection()
-                    .prepareStatement("update accounts set balance = 5 returning id")
-                    .executeQuery()
-                    .next());
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx ->
+                    ctx.connection()
+                        .prepareStatement("update accounts set balance = 5 returning id")
+                        .executeQuery()
+                        .next())
+            .call(1);
 
     rig.assertCommitted(result, 1);
     assertThat(rig.db.longs("select balance from accounts")).containsOnly(5L);
@@ -80,12 +88,16 @@ public interface SqliteContract {
   @Test
   default void allowsATriggerBody(Rig rig) {
     Result<Void> result =
-        rig.call(
-            ctx -> {
-              rig.update(
-                  ctx, "create trigger audit after insert on people begin delete from items; end");
-              rig.update(ctx, "drop trigger audit");
-            });
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  rig.update(
+                      ctx,
+                      "create trigger audit after insert on people begin delete from items; end");
+                  rig.update(ctx, "drop trigger audit");
+                })
+            .call(1);
 
     rig.assertCommitted(result, 1);
   }
@@ -93,7 +105,10 @@ public interface SqliteContract {
   @Test
   default void reportsAnOversizedValue(Rig rig) {
     rig.assertRolledBack(
-        rig.call(ctx -> rig.query(ctx, "select length(zeroblob(2000000000))")),
+        rig.handler()
+            .insertsId()
+            .does(ctx -> rig.query(ctx, "select length(zeroblob(2000000000))"))
+            .call(1),
         "VALUE_OUT_OF_RANGE");
   }
 
@@ -102,7 +117,10 @@ public interface SqliteContract {
     String orphan = "insert into people values ('new', 1, 9) returning age";
 
     Result<Void> result =
-        rig.call(ctx -> ctx.connection().prepareStatement(orphan).executeQuery().next());
+        rig.handler()
+            .insertsId()
+            .does(ctx -> ctx.connection().prepareStatement(orphan).executeQuery().next())
+            .call(1);
 
     rig.assertRolledBack(result, "FOREIGN_KEY_VIOLATION");
   }

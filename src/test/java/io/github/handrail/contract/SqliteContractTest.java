@@ -29,7 +29,7 @@ class SqliteContractTest extends Contract implements TransactionalDdlContract, S
       reader.setAutoCommit(false);
       Sql.longs(reader, "select id from items");
 
-      rig.assertUnavailable(rig.mutation().call(1), "DB_TIMEOUT");
+      rig.assertUnavailable(rig.handler().insertsId().call(1), "DB_TIMEOUT");
 
       reader.rollback();
       assertThat(Sql.longs(reader, "select id from items")).isEmpty();

@@ -17,6 +17,11 @@ public class Stack {
     registry.dataSource(pool);
   }
 
+  /** Tells whether a transaction can begin on the connection that a hook or a command holds. */
+  boolean sharesAHeldConnection() {
+    return true;
+  }
+
   /** Runs a statement that returns no rows. */
   public void update(HandlerContext ctx, String sql) throws SQLException {
     Sql.update(ctx.connection(), sql);

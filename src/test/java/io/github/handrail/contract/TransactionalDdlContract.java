@@ -12,12 +12,14 @@ public interface TransactionalDdlContract {
   @Test
   default void rollsBackDdlWithTheCall(Rig rig) {
     Op op =
-        rig.register(
-            rig.draft(
+        rig.handler()
+            .insertsId()
+            .returns(
                 (id, ctx) -> {
                   rig.update(ctx, "create table lazy (id int)");
                   return id == 1 ? Result.conflict() : Result.ok();
-                }));
+                })
+            .register();
 
     rig.assertRolledBack(op.call(1), "CONFLICT");
     rig.assertCommitted(op.call(2), 2);
@@ -29,14 +31,15 @@ public interface TransactionalDdlContract {
         "create table cards (account int references accounts deferrable initially deferred)");
     var executed = new AtomicBoolean();
     Op op =
-        rig.register(
-            rig.draft(
-                    ctx -> {
-                      rig.update(ctx, "insert into cards values (9)");
-                      executed.set(true);
-                    })
-                .mapFailure(
-                    failure -> failure.withCode("WAS_" + failure.code(), "No such account.")));
+        rig.handler()
+            .insertsId()
+            .does(
+                ctx -> {
+                  rig.update(ctx, "insert into cards values (9)");
+                  executed.set(true);
+                })
+            .mapFailure(failure -> failure.withCode("WAS_" + failure.code(), "No such account."))
+            .register();
 
     rig.assertRolledBack(op.call(1), "WAS_FOREIGN_KEY_VIOLATION");
 

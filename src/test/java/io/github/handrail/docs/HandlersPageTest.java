@@ -79,7 +79,10 @@ class HandlersPageTest {
     protected Result<Long> execute(Transfer input, HandlerContext ctx) throws SQLException {
       Accounts.add(ctx.connection(), input.to(), input.amount());
       var withdrawal = new Withdrawal(input.from(), input.amount());
-      return Result.ok(withdraw.handle(withdrawal, ctx.request()).orElseThrow());
+      long left = withdraw.handleOrThrow(withdrawal, ctx.request());
+      String sql = "insert into transfers values (?, ?, ?)";
+      ctx.queueWrite(sql, input.from(), input.to(), input.amount());
+      return Result.ok(left);
     }
   }
 
@@ -102,6 +105,7 @@ class HandlersPageTest {
     database.execute(
         "create table accounts (id varchar primary key, owner varchar, balance bigint,"
             + " constraint no_overdraft check (balance >= 0))",
+        "create table transfers (payer varchar, payee varchar, amount bigint)",
         "insert into accounts values ('a1', 'ada', 100), ('b1', 'bob', 0)");
   }
 
@@ -143,6 +147,7 @@ class HandlersPageTest {
     assertThatThrownBy(move.handle(new Transfer("a1", "b1", 61), request)::orElseThrow)
         .hasMessageContaining("INSUFFICIENT_FUNDS");
     assertThat(balances()).containsExactly(60L, 40L);
+    assertThat(database.longs("select amount from transfers")).containsExactly(40L);
   }
 
   private List<Long> balances() {

@@ -157,7 +157,7 @@ abstract class FileStoreContract {
   }
 
   @Test
-  void purgesEveryFileOfABurstThoughPokesAreDropped() throws Exception {
+  void purgesEveryFileOfABurstThoughHooksAreDropped() throws Exception {
     List<Callable<Status>> deletes = new ArrayList<>();
     seed(50, "null").forEach(id -> deletes.add(() -> delete(id, ALICE).status()));
 
@@ -171,7 +171,7 @@ abstract class FileStoreContract {
 
   @Test
   void sweepsOnManyNodesDeleteEachBlobOnce() throws Exception {
-    List<UUID> ids = seed(2 * PurgeBatch.SIZE + 50, "current_timestamp");
+    List<UUID> ids = seed(2 * ClaimBatch.SIZE + 50, "current_timestamp");
     Queue<UUID> deleted = new ConcurrentLinkedQueue<>();
     blobs.beforeDelete = deleted::add;
 
@@ -203,7 +203,7 @@ abstract class FileStoreContract {
 
   @Test
   void moreThanABatchOfFailingBlobsBlocksNoOtherAndIsRetriedLater() throws IOException {
-    List<UUID> failing = seed(PurgeBatch.SIZE + 1, "current_timestamp");
+    List<UUID> failing = seed(ClaimBatch.SIZE + 1, "current_timestamp");
     seed(5, "current_timestamp");
     blobs.beforeDelete =
         id -> {
@@ -213,12 +213,38 @@ abstract class FileStoreContract {
         };
 
     assertThat(sweep.run()).isEqualTo(new Report(5, failing.size()));
-    assertThat(sweep.run()).as("pokes leave fresh failures alone").isEqualTo(new Report(0, 0));
+    assertThat(sweep.run()).as("fresh failures are left alone").isEqualTo(new Report(0, 0));
     db.execute("update files set failed_at = failed_at - interval '2' minute");
     assertThat(sweep.run()).isEqualTo(new Report(0, failing.size()));
     blobs.beforeDelete = FaultyBlobStore.NONE;
     assertThat(sweep.runFully()).isEqualTo(new Report(failing.size(), 0));
     assertThat(stored()).isEmpty();
+  }
+
+  @Test
+  void aSweepHoldsNoConnectionOrRowLockWhileTheBlobStoreStalls() throws Exception {
+    UUID id = store().orElseThrow();
+    blobs.beforeDelete = this::stall;
+    delete(id, ALICE).orElseThrow();
+    reached.await();
+
+    assertThat(list(null, ALICE)).as("the node's only connection is free").isEmpty();
+    assertThat(db.strings("select id from files for update nowait")).containsExactly(id.toString());
+    release.fire();
+    assertThat(registry.awaitHooks(Signal.PATIENCE)).isTrue();
+    assertThat(db.count(PENDING)).isZero();
+  }
+
+  @Test
+  void takesOverTheClaimOfASweepThatEndedBeforeItsMark() throws IOException {
+    seed(2, "current_timestamp");
+    faults.before(Faults.sql("update files set purged_at"), Faults.raise(lostConnection()));
+    assertThatThrownBy(sweep::run).isInstanceOf(FailureException.class);
+
+    db.execute("update files set failed_at = failed_at - interval '2' minute");
+
+    assertThat(sweep.run()).isEqualTo(new Report(2, 0));
+    assertThat(db.count(PENDING)).isZero();
   }
 
   @Test

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.annotation.JsonDeserialize;
 
-/** However Jackson builds a class, a primitive member must be there. */
+/** However Jackson builds a class, a member that is left out keeps its default. */
 class BeanTest {
   @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
   @JsonSubTypes({
@@ -31,7 +31,7 @@ class BeanTest {
   }
 
   static final class Setter implements Counted {
-    private int n;
+    private int n = 3;
 
     @JsonAlias("number")
     public void setN(int n) {
@@ -45,7 +45,7 @@ class BeanTest {
   }
 
   static final class Mixed implements Counted {
-    public int n;
+    public int n = 3;
 
     @JsonCreator
     Mixed(@JsonProperty("name") String name) {}
@@ -60,7 +60,7 @@ class BeanTest {
   record Built(int count) implements Counted {}
 
   static final class Builder {
-    private int n;
+    private int n = 3;
 
     public Builder withN(int n) {
       this.n = n;
@@ -73,7 +73,7 @@ class BeanTest {
   }
 
   static final class Cell {
-    public int n;
+    public int n = 3;
 
     Cell() {}
 
@@ -106,16 +106,17 @@ class BeanTest {
       quoteCharacter = '`',
       textBlock =
           """
-      {'kind':'setter','n':7}             | {'kind':'setter'}            | /n
-      {'number':7,'kind':'setter'}        | {'kind':'setter'}            | /n
-      {'kind':'mixed','n':7,'name':'a'}   | {'kind':'mixed','name':'a'}  | /n
-      {'kind':'mixed','name':'a','n':7}   | {'kind':'mixed'}             | /n
-      {'kind':'built','n':7}              | {'kind':'built'}             | /n
-      {'cells':{'1':[{'n':4}],'2':['abc']},'kind':'holder'} | {'cells':{'1':[{'n':4},{}]},'kind':'holder'} | /cells/1/1/n
+      {'kind':'setter','n':7}             | {'kind':'setter'}
+      {'n':7.0,'kind':'setter'}           | {'kind':'setter'}
+      {'number':7,'kind':'setter'}        | {'kind':'setter'}
+      {'kind':'mixed','n':7,'name':'a'}   | {'kind':'mixed','name':'a'}
+      {'kind':'mixed','name':'a','n':7}   | {'kind':'mixed'}
+      {'kind':'built','n':7}              | {'kind':'built'}
+      {'cells':{'1':[{'n':4}],'2':['abc']},'kind':'holder'} | {'cells':{'1':[{}]},'kind':'holder'}
       """)
-  void takesItWithItsPrimitivesAndRefusesItWithout(String with, String without, String pointer) {
+  void takesAMemberThatIsSentAndKeepsTheDefaultOfOneThatIsNot(String with, String without) {
     assertThat(((Counted) fresh(new Echo<Counted>() {}.receive(with))).count()).isEqualTo(7);
-    assertThat(Echo.refusal(new Echo<Counted>() {}.receive(without)).pointer()).endsWith(pointer);
+    assertThat(((Counted) fresh(new Echo<Counted>() {}.receive(without))).count()).isEqualTo(3);
   }
 
   @Test

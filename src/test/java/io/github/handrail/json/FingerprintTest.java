@@ -56,6 +56,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.provider.Arguments;
+import org.springframework.core.io.ClassPathResource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -139,32 +140,56 @@ class FingerprintTest {
         .toLowerCase(Locale.ROOT);
   }
 
+  /** Leaves a row in format 1 with this fingerprint under the key. */
+  private void storeInFormat1(String fingerprint) {
+    stored("any input");
+    keyed.db.execute(
+        "update handrail_idempotency set format = 1, fingerprint = X'" + fingerprint + "'");
+  }
+
+  private void assertHasInFormat1(Object input, String fingerprint) {
+    storeInFormat1(fingerprint);
+    replayed(keyed.call(accept, input, "k"));
+    failed(keyed.call(accept, List.of(input, "more"), "k"), Status.UNPROCESSABLE);
+  }
+
   @Test
-  void givesRandomInputsOneFingerprintExactlyWhenTheyAreEqual() throws Exception {
+  void knowsAThousandRandomInputsByTheirFormat1Fingerprints() throws Exception {
+    var samples = new Samples(4, 2);
+    var all = MessageDigest.getInstance("SHA-256");
+    var pinned = new ClassPathResource("format-1-fingerprints.txt", FingerprintTest.class);
+
+    for (String fingerprint : pinned.getContentAsString(UTF_8).lines().toList()) {
+      assertHasInFormat1(samples.next(), fingerprint);
+      all.update(fingerprint.getBytes(UTF_8));
+    }
+
+    assertThat(HexFormat.of().formatHex(all.digest()))
+        .as("the fingerprints, which must never be edited")
+        .isEqualTo("2a1fcc814821355e4a010d1907cbaa06b9abf966a9f9a0d517cb9c638fafd020");
+  }
+
+  @Test
+  void givesRandomInputsOneFingerprintExactlyWhenTheyAreEqual() {
     var samples = new Samples(4, 1);
     var twins = new Samples(4, 2);
     Map<Object, String> byValue = new HashMap<>();
-    var all = MessageDigest.getInstance("SHA-256");
 
     for (int i = 0; i < 1_000; i++) {
       Object sample = samples.next();
       String fingerprint = stored(sample);
       replayed(keyed.call(accept, twins.next(), "k"));
-      assertThat(byValue.computeIfAbsent(sample, any -> fingerprint))
+      assertThat(byValue.computeIfAbsent(Samples.withoutEmptyFields(sample), any -> fingerprint))
           .as("%s", sample)
           .isEqualTo(fingerprint);
-      all.update(fingerprint.getBytes(UTF_8));
     }
 
     assertThat(byValue.values()).hasSizeGreaterThan(500).doesNotHaveDuplicates();
-    assertThat(HexFormat.of().formatHex(all.digest()))
-        .as("as in every other JVM run")
-        .isEqualTo("2a1fcc814821355e4a010d1907cbaa06b9abf966a9f9a0d517cb9c638fafd020");
   }
 
-  // The next two hashes were computed from docs/idempotency.md alone. Never edit them.
+  // The next two hashes were computed from docs/stored-format.md alone. Never edit them.
   @Test
-  void followsTheDocumentedEncoding() {
+  void followsTheDocumentedEncodingOfFormat1() {
     Object input =
         Arrays.asList(
             null,
@@ -194,13 +219,12 @@ class FingerprintTest {
             new Lines("a", "x"),
             new Shadowing(1, 2));
 
-    assertThat(stored(input))
-        .isEqualTo("a9222ed90b0e21caa1d3bd6cdf74480628dd4fa57d5579d5ec1b31b09b286e2a");
+    assertHasInFormat1(input, "a9222ed90b0e21caa1d3bd6cdf74480628dd4fa57d5579d5ec1b31b09b286e2a");
   }
 
   @Test
   @SuppressWarnings("JavaUtilDate")
-  void spellsValuesAsDocumented() throws UnknownHostException {
+  void spellsValuesAsDocumentedForFormat1() throws UnknownHostException {
     Object input =
         List.of(
             BigInteger.TEN,
@@ -226,8 +250,7 @@ class FingerprintTest {
             new double[] {0.5},
             tree("{'a':1}"));
 
-    assertThat(stored(input))
-        .isEqualTo("5b609685fc51d1c99d86f2b5787c93811b01d89a79bedff86dd09554321afea3");
+    assertHasInFormat1(input, "5b609685fc51d1c99d86f2b5787c93811b01d89a79bedff86dd09554321afea3");
   }
 
   @Test
@@ -243,7 +266,6 @@ class FingerprintTest {
             new Masked("1"),
             new Masked("2"),
             new Base(1),
-            new Base(2),
             new Shadowing(1, null),
             new Shadowing(null, 1),
             new Tagged("a"),
@@ -290,7 +312,6 @@ class FingerprintTest {
             ZoneId.of("Europe/Paris"),
             ZoneOffset.UTC,
             URI.create("a"),
-            Path.of("a"),
             Locale.UK,
             Locale.US,
             Currency.getInstance("EUR"),

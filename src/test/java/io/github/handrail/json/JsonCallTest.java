@@ -21,6 +21,7 @@ import io.github.handrail.support.Database;
 import io.github.handrail.support.TestDatabase;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -29,6 +30,7 @@ import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -94,7 +96,7 @@ class JsonCallTest {
   }
 
   @Test
-  void sharesKeysWithTypedCallsWhateverTheSpellingOfTheJson() {
+  void replaysWhateverTheSpellingOfTheJson() {
     byte[] body =
         "{\"name\": \"a\", \"id\": \"00000000-0000-0000-0000-000000000001\"}".getBytes(UTF_8);
     byte[] respelled =
@@ -107,14 +109,6 @@ class JsonCallTest {
     assertThat(fresh(result)).isEqualTo("a");
     assertThat(replayed(registry.dispatchJson("RenameFile", respelled, request, call)))
         .isEqualTo("a");
-    try (Registry other =
-        Registry.builder()
-            .dataSource(db.pool())
-            .idempotency(IdempotencyOptions.defaults())
-            .build()) {
-      replayed(
-          other.register(new RenameFile()).handle(new Rename(new UUID(0, 1), "a"), request, call));
-    }
   }
 
   @Test
@@ -170,6 +164,13 @@ class JsonCallTest {
   }
 
   @Test
+  void namesAPrimitiveThatIsMissing() {
+    var failure = failed(new Echo<Person>() {}.receive("{'name':'a'}"), Status.VALIDATION_FAILED);
+
+    assertThat(failure.inputErrors()).singleElement().asString().contains("/age", "Missing member");
+  }
+
+  @Test
   void keepsOffsetsZonesAndDeclaredPatterns() {
     String json =
         "{'at':'2031-01-01T00:00:00.000000001Z','sent':'2031-01-01T10:00:00+05:30',"
@@ -194,6 +195,37 @@ class JsonCallTest {
   void readsWideNumbersExactlyAlsoFromStrings(String json) {
     assertThat(fresh(new Echo<Wide>() {}.receive(json)))
         .isEqualTo(new Wide(9007199254740993L, new BigDecimal("0.10")));
+  }
+
+  record Wholes(byte a, Short b, int c, Long d, BigInteger e, OptionalInt f, List<Integer> g) {}
+
+  @ParameterizedTest
+  @ValueSource(strings = {"60", "60.0", "6e1", "6.0E+1", "600e-1", "'60'", "'60.00'"})
+  void takesAWholeNumberInAnySpelling(String sixty) {
+    String json = "{'a':#,'b':#,'c':#,'d':#,'e':#,'f':#,'g':[#]}".replace("#", sixty);
+
+    assertThat(fresh(new Echo<Wholes>() {}.receive(json)))
+        .isEqualTo(
+            new Wholes(
+                (byte) 60,
+                (short) 60,
+                60,
+                60L,
+                BigInteger.valueOf(60),
+                OptionalInt.of(60),
+                List.of(60)));
+    assertThat(fresh(new Echo<long[]>() {}.receive("[" + sixty + "]"))).isEqualTo(new long[] {60});
+  }
+
+  @Test
+  void keepsEveryDigitAndSignWhenItRespellsANumber() {
+    assertThat(fresh(new Echo<Long>() {}.receive("9007199254740993.0")))
+        .isEqualTo(9007199254740993L);
+    assertThat(fresh(new Echo<double[]>() {}.receive("[-0.0,0.1,'2.5',1e-320]")))
+        .isEqualTo(new double[] {-0.0, 0.1, 2.5, 1e-320});
+    assertThat(fresh(new Echo<Wholes>() {}.receive("{'a':0e9,'c':-0.0}")))
+        .isEqualTo(new Wholes((byte) 0, null, 0, null, null, OptionalInt.empty(), null));
+    assertThat(fresh(new Echo<byte[]>() {}.receive("'AQI='"))).isEqualTo(new byte[] {1, 2});
   }
 
   @Test

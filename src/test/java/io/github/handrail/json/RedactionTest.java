@@ -6,6 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import ch.qos.logback.classic.Level;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonIgnoreType;
+import com.fasterxml.jackson.annotation.JsonIncludeProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonProperty.Access;
 import io.github.handrail.CallOptions;
 import io.github.handrail.RedactData;
 import io.github.handrail.Registry;
@@ -34,7 +40,7 @@ import tools.jackson.databind.json.JsonMapper;
 class RedactionTest {
   private static final String SECRET = "s3cret";
 
-  record Login(String user, @RedactData String password) {}
+  record Login(String user, @RedactData String word) {}
 
   @RedactData
   record Card(String number) {}
@@ -44,26 +50,26 @@ class RedactionTest {
 
   record Token(String value) implements Sensitive {}
 
-  interface HasPin {
+  interface HasDigits {
     @RedactData
-    String pin();
+    String digits();
   }
 
-  record Phone(String pin) implements HasPin {}
+  record Phone(String digits) implements HasDigits {}
 
   static class Account {
-    @RedactData private final String password = SECRET;
-    private final String apiKey = SECRET;
+    @RedactData private final String word = SECRET;
+    private final String code = SECRET;
 
     @RedactData
-    String getApiKey() {
-      return apiKey;
+    String getCode() {
+      return code;
     }
   }
 
   static final class Admin extends Account {
     @Override
-    String getApiKey() {
+    String getCode() {
       return "overridden without the marker";
     }
 
@@ -77,7 +83,7 @@ class RedactionTest {
     private final String raw = SECRET;
 
     @RedactData
-    String getPassword() {
+    String getWord() {
       return raw.strip();
     }
   }
@@ -96,15 +102,74 @@ class RedactionTest {
     }
   }
 
+  record Masked(String user, @JsonProperty(access = Access.WRITE_ONLY) String word) {}
+
+  record Ignored(@JsonIgnore String word, @JsonIgnore(false) int kept) {
+    @JsonIgnore
+    boolean isValid() {
+      return true;
+    }
+  }
+
+  @JsonIgnoreProperties({"first_word", "alias"})
+  record Listed(String firstWord, @JsonProperty("alias") String second, int kept) {}
+
+  @JsonIncludeProperties("kept")
+  record Chosen(String word, int kept) {}
+
+  record Word(String word) {}
+
+  record Trimmed(@JsonIgnoreProperties("word") Word inner) {}
+
+  @JsonIgnoreType
+  record Internal(String word) {}
+
+  static final class Settable {
+    private String word = SECRET;
+    private final transient String scratch = SECRET;
+
+    @JsonProperty(access = Access.WRITE_ONLY)
+    void setWord(String word) {
+      this.word = word;
+    }
+  }
+
+  static final class Constructed {
+    private final String word;
+
+    Constructed(@JsonProperty(value = "w", access = Access.WRITE_ONLY) String word) {
+      this.word = word;
+    }
+  }
+
+  record Named(
+      String newPassword, String cardPin, @JsonProperty("api_key") String k, int shipping) {}
+
   static Stream<Arguments> inputs() {
     var login = new Login("ann", SECRET);
-    String shown = "Login{password=[REDACTED], user=\"ann\"}";
+    String shown = "Login{user=\"ann\", word=[REDACTED]}";
     return Stream.of(
         arguments(login, shown),
+        arguments(new Masked("ann", SECRET), "Masked{user=\"ann\", word=[REDACTED]}"),
+        arguments(new Ignored(SECRET, 1), "Ignored{kept=1, word=[REDACTED]}"),
+        arguments(
+            new Listed(SECRET, SECRET, 1), "{firstWord=[REDACTED], kept=1, second=[REDACTED]}"),
+        arguments(new Chosen(SECRET, 1), "Chosen{kept=1, word=[REDACTED]}"),
+        arguments(new Trimmed(new Word(SECRET)), "Trimmed{inner=[REDACTED]}"),
+        arguments(List.of(new Internal(SECRET), 1), "[[REDACTED], 1]"),
+        arguments(new Settable(), "Settable{scratch=[REDACTED], word=[REDACTED]}"),
+        arguments(new Constructed(SECRET), "Constructed{word=[REDACTED]}"),
+        arguments(
+            new Named(SECRET, SECRET, SECRET, 1),
+            "Named{cardPin=[REDACTED], k=[REDACTED], newPassword=[REDACTED], shipping=1}"),
+        arguments(Map.of("X-Api-Key", List.of(SECRET)), "{\"X-Api-Key\"=[REDACTED]}"),
+        arguments(
+            JsonMapper.shared().createObjectNode().put("refresh_token", SECRET).put("n", 1),
+            "{\"refresh_token\"=[REDACTED], \"n\"=1}"),
         arguments(new Card(SECRET), "[REDACTED]"),
         arguments(new Token(SECRET), "[REDACTED]"),
-        arguments(new Phone(SECRET), "Phone{pin=[REDACTED]}"),
-        arguments(new Admin(), "Admin{apiKey=[REDACTED], password=[REDACTED]}"),
+        arguments(new Phone(SECRET), "Phone{digits=[REDACTED]}"),
+        arguments(new Admin(), "Admin{code=[REDACTED], word=[REDACTED]}"),
         arguments(new Computed(), "[REDACTED]"),
         arguments(new Secrets(), "[REDACTED]"),
         arguments(List.of(Optional.of(Set.of(login))), "[[" + shown + "]]"),

@@ -6,6 +6,7 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -72,6 +73,30 @@ final class Samples {
 
   Object next() {
     return value(3);
+  }
+
+  /** A sample with null in place of each empty field, which in format 2 is the same. */
+  static Object withoutEmptyFields(Object sample) {
+    if (sample instanceof Deposit deposit) {
+      return new Deposit(field(deposit.amount), field(deposit.memo));
+    } else if (sample instanceof Withdrawal withdrawal) {
+      return new Withdrawal(field(withdrawal.amount), field(withdrawal.memo));
+    } else if (sample instanceof Optional<?> optional) {
+      return optional.map(Samples::withoutEmptyFields);
+    } else if (sample instanceof Map<?, ?> map) {
+      Map<Object, Object> copy = new LinkedHashMap<>(map);
+      copy.replaceAll((key, value) -> withoutEmptyFields(value));
+      return copy;
+    } else if (sample instanceof Collection<?> elements) {
+      List<Object> copy = elements.stream().map(Samples::withoutEmptyFields).toList();
+      return sample instanceof Set ? Set.copyOf(copy) : copy;
+    }
+    return sample;
+  }
+
+  private static Object field(Object value) {
+    List<Object> empties = Arrays.asList("", Optional.empty(), List.of(), Set.of(), Map.of());
+    return empties.contains(value) ? null : withoutEmptyFields(value);
   }
 
   private Object value(int depth) {

@@ -56,6 +56,7 @@ class StrictJsonTest {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Form(
       Integer whole,
       Byte small,
@@ -82,6 +83,7 @@ class StrictJsonTest {
       Date legacy,
       TimeZone zone,
       Map<Long, Integer> stock,
+      int[] many,
       Map<Byte, Integer> bytes) {}
 
   @ParameterizedTest
@@ -92,7 +94,7 @@ class StrictJsonTest {
           """
       {'whole':4242.5}                          | /whole         | whole number
       {'whole':424242424242}                    | /whole         | 32 bits
-      {'whole':'4242'}                          | /whole         | whole number
+      {'whole':'4242.5'}                        | /whole         | whole number
       {'whole':''}                              | /whole         | whole number
       {'whole':[4242]}                          | /whole         | whole number
       {'wide':' '}                              | /wide          | whole number
@@ -123,9 +125,25 @@ class StrictJsonTest {
       {'figure':{'kind':'s4242'}}               | /figure        | type id
       {'figure':{'size':200,'kind':'dot'}}      | /figure/size   | -128 to 127
       {'email':{'address':'s4242'}}             | /email         | not acceptable
-      {'bean':{}}                               | /bean/n        | whole number
-      {'bean':{'next':{'n':4242}}}              | /bean/n        | whole number
-      {'bean':{'n':4242,'next':{}}}             | /bean/next/n   | whole number
+      {'bean':{'n':null}}                       | /bean/n        | whole number
+      {'whole':4242e-4}                         | /whole         | whole number
+      {'whole':4242e9}                          | /whole         | 32 bits
+      {'whole':4242e999999999}                  | /whole         | 32 bits
+      {'whole':4242e-999999999}                 | /whole         | 32 bits
+      {'whole':4242.0000000000000000001}        | /whole         | whole number
+      {'whole':'null'}                          | /whole         | whole number
+      {'whole':'4,242'}                         | /whole         | whole number
+      {'whole':true}                            | /whole         | whole number
+      {'wide':9223372036854775808.0}            | /wide          | 64 bits
+      {'small':2e2}                             | /small         | -128 to 127
+      {'small':'200'}                           | /small         | -128 to 127
+      {'real':'4242f'}                          | /real          | finite
+      {'figure':{'size':1.5,'kind':'dot'}}      | /figure/size   | -128 to 127
+      {'figure':{'size':1.0000000000000000001,'kind':'dot'}} | /figure/size | -128 to 127
+      {'figure':{'size':1e-400,'kind':'dot'}}   | /figure/size   | -128 to 127
+      {'many':[1,4242.5]}                       | /many          | whole number
+      {'many':[1,null]}                         | /many          | whole number
+      {'many':[1,[4242]]}                       | /many          | whole number
       {'dotted':{'day':'31.02.4242'}}           | /dotted/day    | date
       {'day':[]}                                | /day           | date
       {'price':'null'}                          | /price         | finite

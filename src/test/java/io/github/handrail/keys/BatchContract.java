@@ -16,8 +16,8 @@ import io.github.handrail.ScopeRequirement;
 import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Sql;
+import io.github.handrail.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -36,8 +36,8 @@ abstract class BatchContract extends Shop {
   private Registry registry;
   private PlaceOrder placeOrder;
 
-  BatchContract(Database database) {
-    super(database);
+  BatchContract(TestDatabase.Source source) {
+    super(source);
   }
 
   @BeforeEach

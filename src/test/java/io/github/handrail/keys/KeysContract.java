@@ -1,11 +1,11 @@
 package io.github.handrail.keys;
 
-import io.github.handrail.support.Database;
+import io.github.handrail.support.TestDatabase;
 import org.junit.jupiter.api.Nested;
 
 /** What keys and batches promise on every database, by topic. */
 abstract class KeysContract {
-  abstract Database database();
+  abstract TestDatabase.Source database();
 
   @Nested
   class Replays extends ReplayContract {
@@ -53,6 +53,27 @@ abstract class KeysContract {
   class Batches extends BatchContract {
     Batches() {
       super(database());
+    }
+  }
+
+  @Nested
+  class Resumes extends ResumeContract {
+    Resumes() {
+      super(database());
+    }
+  }
+
+  @Nested
+  class AuthorizedReplays extends AuthorizedReplayContract {
+    AuthorizedReplays() {
+      super(database(), false);
+    }
+  }
+
+  @Nested
+  class AuthorizedReplaysUnderSpring extends AuthorizedReplayContract {
+    AuthorizedReplaysUnderSpring() {
+      super(database(), true);
     }
   }
 }

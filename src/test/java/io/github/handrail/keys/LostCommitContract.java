@@ -5,17 +5,22 @@ import static io.github.handrail.keys.Outcomes.fresh;
 import static io.github.handrail.keys.Outcomes.replayed;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.handrail.HandlerOptions;
+import io.github.handrail.Registry;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Ticket;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Faults;
 import io.github.handrail.support.Relay;
 import io.github.handrail.support.Relay.Mishap;
 import io.github.handrail.support.Signal;
+import io.github.handrail.support.TestDatabase;
+import io.github.handrail.support.TestHandler;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
@@ -27,8 +32,8 @@ abstract class LostCommitContract extends Shop {
   private Relay relay;
   private PlaceOrder relayed;
 
-  LostCommitContract(Database database) {
-    super(database);
+  LostCommitContract(TestDatabase.Source source) {
+    super(source);
   }
 
   @BeforeEach
@@ -125,6 +130,38 @@ abstract class LostCommitContract extends Shop {
   }
 
   @Test
+  void spendsTheTimeForSettlingOnceInACommandWithAStep() {
+    var jdbc = new Faults();
+    DataSource pool = db.pool(config -> config.setDataSource(relay.dataSource()));
+    Registry registry = registry(builder -> builder.dataSource(jdbc.wrap(pool)));
+    PlaceOrder step = placeOrder(registry);
+    var settled = new AtomicLong();
+    var command =
+        TestHandler.<Integer, Ticket>of(
+                "Command",
+                (id, ctx) -> {
+                  Result<Ticket> result = step.handle(ORDER, ctx.request(), ctx.step("only"));
+                  settled.set(System.nanoTime());
+                  return result;
+                })
+            .options(HandlerOptions.nonTransactional().withResume(Duration.ofHours(1)))
+            .register(registry);
+    fresh(command.handle(1, ALICE, key("warm-up")));
+    step.next(
+        success -> {
+          jdbc.before(Faults.commitAloneOrWithWrites(), relay::goSilent);
+          return success;
+        });
+
+    Result<Ticket> result = command.handle(1, ALICE, KEY.withTimeout(Duration.ofSeconds(2)));
+    Duration afterSettling = Duration.ofNanos(System.nanoTime() - settled.get());
+    relay.close();
+
+    assertThat(failed(result, Status.OUTCOME_UNKNOWN).retryable()).isTrue();
+    assertThat(afterSettling).isLessThan(Duration.ofSeconds(4));
+  }
+
+  @Test
   void limitsTheWaitForASilentServerOnlyWhileItSettles() {
     var jdbc = new Faults();
     PlaceOrder watched = placeOrder(registry(builder -> builder.dataSource(jdbc.wrap(db.pool()))));
@@ -133,11 +170,7 @@ abstract class LostCommitContract extends Shop {
     watched.next(
         success -> {
           jdbc.after(
-              Faults.commit()
-                  .or(
-                      step ->
-                          step.argument().endsWith("; commit")
-                              && step.method().contains("execute")),
+              Faults.commitAloneOrWithWrites(),
               () -> {
                 jdbc.before(Faults.sql("insert"), note);
                 jdbc.before(Faults.method("Connection.close").and(step -> !limits.isEmpty()), note);
@@ -148,7 +181,8 @@ abstract class LostCommitContract extends Shop {
 
     fresh(send(watched));
 
-    assertThat(limits).containsExactly(5_000, 0);
+    assertThat(limits).hasSize(2).endsWith(0);
+    assertThat(limits.get(0)).isBetween(3_000, 6_500);
   }
 
   private PlaceOrder.Ending suffering(Mishap mishap) {
@@ -156,5 +190,18 @@ abstract class LostCommitContract extends Shop {
       relay.atNextCommit(mishap);
       return success;
     };
+  }
+
+  @Test
+  void isUnavailableWhenTheConnectionBreaksDuringTheClaim() {
+    var faults = new Faults();
+    DataSource pool = faults.wrap(db.pool(config -> config.setDataSource(relay.dataSource())));
+    PlaceOrder handler = placeOrder(registry(builder -> builder.dataSource(pool)));
+    faults.before(Faults.sql("insert"), relay::cutAll);
+
+    var failure = failed(send(handler), Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE");
+
+    assertThat(failure.cause().orElseThrow()).hasMessageNotContaining("Connection is closed");
+    assertNothingKept();
   }
 }

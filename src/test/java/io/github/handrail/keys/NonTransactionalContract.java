@@ -12,9 +12,9 @@ import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Faults;
 import io.github.handrail.support.Signal;
+import io.github.handrail.support.TestDatabase;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -25,8 +25,8 @@ import org.junit.jupiter.api.Test;
 abstract class NonTransactionalContract extends Shop {
   private PlaceOrder command;
 
-  NonTransactionalContract(Database database) {
-    super(database);
+  NonTransactionalContract(TestDatabase.Source source) {
+    super(source);
   }
 
   @BeforeEach
@@ -50,13 +50,13 @@ abstract class NonTransactionalContract extends Shop {
   }
 
   @Test
-  void freesTheKeyOfAReturnedFailure() {
+  void keepsTheKeyOfAFailureThatIsReturnedAfterAWrite() {
     command.next(success -> Result.unavailable("Try later."));
 
-    failed(send(command), Status.SERVICE_UNAVAILABLE);
+    assertThat(failed(send(command), Status.SERVICE_UNAVAILABLE).retryable()).isFalse();
 
-    fresh(send(command));
-    assertThat(command.runs).hasValue(2);
+    failed(send(command), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED");
+    assertThat(command.runs).hasValue(1);
   }
 
   @Test

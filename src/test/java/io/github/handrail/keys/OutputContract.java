@@ -10,8 +10,8 @@ import io.github.handrail.BaseHandler;
 import io.github.handrail.HandlerContext;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Sql;
+import io.github.handrail.support.TestDatabase;
 import java.math.BigDecimal;
 import java.net.InetSocketAddress;
 import java.sql.SQLException;
@@ -76,8 +76,8 @@ abstract class OutputContract extends Shop {
     }
   }
 
-  OutputContract(Database database) {
-    super(database);
+  OutputContract(TestDatabase.Source source) {
+    super(source);
   }
 
   private <T> Result<T> call(Returning<T> handler) {
@@ -139,18 +139,32 @@ abstract class OutputContract extends Shop {
   }
 
   @Test
-  void replaysIntoALaterVersionOfTheOutputType() {
-    fresh(call(new Returning<Before>(new Before(7, "gone")) {}));
+  void replaysIntoAnOutputTypeThatHasGainedAMemberWhichMayBeNull() {
+    fresh(call(new Returning<Before>(new Before(7, null)) {}));
 
     assertThat(replayed(call(new Returning<After>(new After(0, "new")) {})))
         .isEqualTo(new After(7, null));
   }
 
   @Test
+  void saysThatTheFirstCallSucceededWhenAMemberWasRenamed() {
+    fresh(call(new Returning<Before>(new Before(7, "moved")) {}));
+
+    Result<After> repeat = call(new Returning<After>(new After(0, "new")) {});
+
+    assertThat(failed(repeat, Status.CONFLICT, "IDEMPOTENCY_REPLAY_UNREADABLE").message())
+        .contains("succeeded");
+    assertThat(db.count("orders")).isEqualTo(1);
+  }
+
+  @Test
   void neverRunsAgainWhenAStoredOutputNoLongerFitsItsType() {
     fresh(call(new Returning<String>("text") {}));
 
-    failed(call(new Returning<After>(new After(0, "new")) {}), Status.UNHANDLED_EXCEPTION);
+    failed(
+        call(new Returning<After>(new After(0, "new")) {}),
+        Status.CONFLICT,
+        "IDEMPOTENCY_REPLAY_UNREADABLE");
     assertThat(db.count("orders")).isEqualTo(1);
   }
 

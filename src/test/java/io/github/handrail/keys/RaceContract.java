@@ -8,10 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
+import io.github.handrail.contract.Dialect;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Signal;
+import io.github.handrail.support.TestDatabase;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,8 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 abstract class RaceContract extends Shop {
   private static final int RACERS = 32;
 
-  RaceContract(Database database) {
-    super(database);
+  RaceContract(TestDatabase.Source source) {
+    super(source);
   }
 
   @ParameterizedTest
@@ -47,7 +49,7 @@ abstract class RaceContract extends Shop {
 
   @Test
   void makesDuplicatesWaitForTheFirstAndThenReplaysIt() throws Exception {
-    var handlers = List.of(placeOrder(), placeOrder());
+    var handlers = Stream.generate(this::placeOrder).limit(6).toList();
     var proceed = new Signal();
     var first = sendAndHold(handlers.get(0), proceed, success -> success);
 
@@ -61,7 +63,7 @@ abstract class RaceContract extends Shop {
 
   @Test
   void runsExactlyOneDuplicateWhenTheFirstRollsBack() throws Exception {
-    var handlers = List.of(placeOrder(), placeOrder());
+    var handlers = Stream.generate(this::placeOrder).limit(6).toList();
     var proceed = new Signal();
     var first = sendAndHold(handlers.get(0), proceed, success -> Result.conflict());
 
@@ -117,10 +119,7 @@ abstract class RaceContract extends Shop {
   @ValueSource(booleans = {false, true})
   void letsRacersWithDifferentKeysAllCommit(boolean serializable) throws Exception {
     PlaceOrder handler = placeOrder(registry(), options(serializable));
-    if (database == Database.POSTGRESQL) {
-      // Once it knows that the table is small, it answers a search by reading every row.
-      db.execute("analyze handrail_idempotency");
-    }
+    Dialect.letThePlannerSeeTheSize(db, "handrail_idempotency");
 
     race(i -> handler.handle(ORDER, ALICE, key("key-" + i))).forEach(Outcomes::fresh);
 
@@ -142,11 +141,13 @@ abstract class RaceContract extends Shop {
             .toList());
   }
 
-  /** Lets the first call go on once duplicates fill most of both pools. */
+  /** Lets the first call go on once a duplicate from each other registry is at the database. */
   private List<Result<Ticket>> duplicatesOf(List<PlaceOrder> handlers, Signal proceed)
       throws Exception {
     var calls =
-        sendDuplicates(IntStream.range(1, RACERS).mapToObj(i -> handlers.get(i % 2)).toList(), 16);
+        sendDuplicates(
+            IntStream.range(1, RACERS).mapToObj(i -> handlers.get(i % handlers.size())).toList(),
+            handlers.size() - 1);
     proceed.fire();
     return joinAll(calls);
   }

@@ -4,11 +4,13 @@ import static io.github.handrail.keys.Outcomes.failed;
 import static io.github.handrail.keys.Outcomes.fresh;
 import static io.github.handrail.keys.Outcomes.replayed;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.handrail.CallOptions;
 import io.github.handrail.Cancellation;
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.IdempotencyOptions;
+import io.github.handrail.Interceptor;
 import io.github.handrail.Registry;
 import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
@@ -18,25 +20,18 @@ import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
 import io.github.handrail.support.Database;
 import io.github.handrail.support.Faults;
+import io.github.handrail.support.Sql;
+import io.github.handrail.support.TestDatabase;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** One caller who sends a key again. */
 abstract class ReplayContract extends Shop {
-  // On PostgreSQL the commit travels with the output.
-  private static final Predicate<Faults.Step> COMMIT =
-      Faults.commit()
-          .or(
-              step ->
-                  step.method().equals("Statement.execute")
-                      && step.argument().endsWith("; commit"));
-
-  ReplayContract(Database database) {
-    super(database);
+  ReplayContract(TestDatabase.Source source) {
+    super(source);
   }
 
   @Test
@@ -55,7 +50,7 @@ abstract class ReplayContract extends Shop {
   }
 
   @Test
-  void replaysInAnotherRegistryWithoutRunningAnyHandlerCode() {
+  void replaysInAnotherRegistryThroughItsInterceptorsButWithoutExecuting() {
     Ticket first = fresh(send(placeOrder()));
     var intercepted = new AtomicInteger();
     var meters = new SimpleMeterRegistry();
@@ -75,7 +70,7 @@ abstract class ReplayContract extends Shop {
 
     assertThat(replayed(repeat)).isEqualTo(first);
     assertThat(repeat.traceId()).isEqualTo("retry");
-    assertThat(intercepted).hasValue(0);
+    assertThat(intercepted).hasValue(1);
     assertThat(handler.runs).hasValue(0);
     assertThat(meters.get("handrail.handler.replayed").counter().count()).isEqualTo(1);
   }
@@ -220,11 +215,12 @@ abstract class ReplayContract extends Shop {
     PlaceOrder handler =
         placeOrder(registry(builder -> builder.dataSource(faults.wrap(db.pool()))));
 
-    faults.before(COMMIT, Faults.raise(new SQLException("lost", "08006")));
+    faults.before(
+        Faults.commitAloneOrWithWrites(), Faults.raise(new SQLException("lost", "08006")));
     failed(send(handler), Status.SERVICE_UNAVAILABLE, "DB_UNAVAILABLE");
     assertNothingKept();
 
-    faults.after(COMMIT, Faults.raise(new SQLException("lost", "08006")));
+    faults.after(Faults.commitAloneOrWithWrites(), Faults.raise(new SQLException("lost", "08006")));
     fresh(send(handler));
     assertThat(faults.isSpent()).isTrue();
     assertWrittenAndHooked(1);
@@ -238,7 +234,7 @@ abstract class ReplayContract extends Shop {
         placeOrder(
             registry(builder -> builder.dataSource(faults.wrap(db.pool())).idempotency(brief)));
     faults.after(
-        COMMIT,
+        Faults.commitAloneOrWithWrites(),
         () -> {
           db.execute("delete from handrail_idempotency");
           throw new SQLException("lost", "08006");
@@ -255,7 +251,7 @@ abstract class ReplayContract extends Shop {
         placeOrder(registry(builder -> builder.dataSource(faults.wrap(db.pool()))));
     PlaceOrder other = placeOrder();
     faults.before(
-        COMMIT,
+        Faults.commitAloneOrWithWrites(),
         () -> {
           faults.before(
               Faults.method("DataSource.getConnection"),
@@ -268,5 +264,36 @@ abstract class ReplayContract extends Shop {
     assertThat(other.runs).hasValue(1);
     assertThat(hooked()).containsExactly(ticket);
     assertWrittenAndHooked(1);
+  }
+
+  @Test
+  void replaysOnlyOnceAWriteToTheRowHasCommitted() {
+    var faults = new Faults();
+    fresh(send(placeOrder()));
+    PlaceOrder other = placeOrder(registry(builder -> builder.dataSource(faults.wrap(db.pool()))));
+    long expiry = db.longs("select expires_at from handrail_idempotency").get(0);
+    faults.before(
+        Faults.commitAloneOrWithWrites(), Faults.raise(new SQLException("lost", "08006")));
+
+    replayed(send(other));
+
+    assertThat(faults.isSpent()).isTrue();
+    assertThat(db.longs("select expires_at from handrail_idempotency")).containsExactly(expiry + 1);
+  }
+
+  @Test
+  void replaysAfterAnInterceptorHasCalledAProcedure() {
+    assumeTrue(db.kind() == Database.H2 || db.kind().isMySqlFamily());
+    boolean h2 = db.kind() == Database.H2;
+    db.execute(
+        h2 ? "create alias probe for 'java.lang.Math.random'" : "create procedure probe() do 1");
+    Interceptor probe =
+        call -> {
+          Sql.update(call.context().connection(), "call probe()");
+          return call.proceed();
+        };
+    PlaceOrder handler = placeOrder(registry(builder -> builder.interceptor(probe)));
+
+    assertThat(fresh(send(handler))).isEqualTo(replayed(send(handler)));
   }
 }

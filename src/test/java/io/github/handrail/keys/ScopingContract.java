@@ -6,20 +6,24 @@ import static io.github.handrail.keys.Outcomes.replayed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.handrail.HandlerOptions;
+import io.github.handrail.Registry;
 import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
+import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
-import io.github.handrail.support.Database;
+import io.github.handrail.support.TestDatabase;
+import io.github.handrail.support.TestHandler;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Whose key it is, and which keys are the same. */
 abstract class ScopingContract extends Shop {
-  ScopingContract(Database database) {
-    super(database);
+  ScopingContract(TestDatabase.Source source) {
+    super(source);
   }
 
   @Test
@@ -116,11 +120,21 @@ abstract class ScopingContract extends Shop {
   }
 
   @Test
-  void refusesAKeyOnAQuery() {
-    PlaceOrder query = registry().register(new PlaceOrder(HandlerOptions.query()));
+  void ignoresAKeyOnAQueryEvenABadOneWithIdempotencyOff() {
+    var runs = new AtomicInteger();
+    var query =
+        TestHandler.<Order, Integer>of("Count", (order, ctx) -> Result.ok(runs.incrementAndGet()))
+            .options(HandlerOptions.query());
 
-    failed(send(query), Status.VALIDATION_FAILED, "IDEMPOTENCY_KEY_INVALID");
-    assertThat(query.runs).hasValue(0);
+    for (Registry registry : List.of(registry(), open(Registry.builder()))) {
+      var count = query.register(registry);
+      fresh(count.handle(ORDER, ALICE, KEY));
+      fresh(count.handle(ORDER, ALICE, KEY));
+      fresh(count.handle(ORDER, RequestContext.anonymous(), key(" ")));
+    }
+
+    assertThat(runs).hasValue(6);
+    assertNothingKept();
   }
 
   private <T> void assertKeptApart(List<T> variants, Function<T, Result<Ticket>> call) {

@@ -8,9 +8,9 @@ import io.github.handrail.IdempotencyOptions;
 import io.github.handrail.Registry;
 import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
+import io.github.handrail.contract.Topics;
 import io.github.handrail.keys.PlaceOrder.Order;
 import io.github.handrail.keys.PlaceOrder.Ticket;
-import io.github.handrail.support.Database;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.TestDatabase;
 import java.sql.Connection;
@@ -28,9 +28,11 @@ import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** The fixture of every topic: a database with an orders table, and registries on it. */
+@ExtendWith(Topics.class)
 abstract class Shop {
   static final RequestContext ALICE = user("alice").build();
   static final Order ORDER = new Order(1);
@@ -39,7 +41,7 @@ abstract class Shop {
       IdempotencyOptions.defaults().withCreateTable(true).withDuplicateWait(Signal.PATIENCE);
   static final IdempotencyOptions IMPATIENT = PATIENT.withDuplicateWait(Duration.ofMillis(100));
 
-  final Database database;
+  private final TestDatabase.Source source;
   TestDatabase db;
 
   private final List<Registry> registries = new ArrayList<>();
@@ -47,13 +49,13 @@ abstract class Shop {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Semaphore claims = new Semaphore(0);
 
-  Shop(Database database) {
-    this.database = database;
+  Shop(TestDatabase.Source source) {
+    this.source = source;
   }
 
   @BeforeEach
   void openShop() {
-    db = database.open();
+    db = source.open();
     // No unique key: a write that happens twice must show.
     db.execute("create table orders (id int not null)");
   }

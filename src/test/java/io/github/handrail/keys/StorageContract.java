@@ -17,6 +17,7 @@ import io.github.handrail.support.Database;
 import io.github.handrail.support.Faults;
 import io.github.handrail.support.Signal;
 import io.github.handrail.support.Sql;
+import io.github.handrail.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -46,18 +47,8 @@ abstract class StorageContract extends Shop {
   private static final Ticket TICKET = new Ticket(1, new UUID(0, 7));
   private static final long FAR_FUTURE = 1L << 40;
 
-  StorageContract(Database database) {
-    super(database);
-  }
-
-  @Test
-  void writesFormat1() {
-    PlaceOrder handler = placeOrder();
-    handler.next(success -> Result.created(TICKET));
-
-    fresh(handler.handle(ORDER, CALLER, KEY));
-
-    assertThat(outcomes(KEY_HASH, FINGERPRINT, OUTPUT)).containsExactly("CREATED");
+  StorageContract(TestDatabase.Source source) {
+    super(source);
   }
 
   @Test
@@ -84,31 +75,34 @@ abstract class StorageContract extends Shop {
 
     assertThat(replayed(with.apply("OK"))).isNull();
     failed(with.apply("RUNNING"), Status.CONFLICT, "IDEMPOTENCY_IN_FLIGHT");
+    long sixMinutesOld = Instant.now().plus(Duration.ofDays(1)).getEpochSecond() - 360;
+    db.execute("update handrail_idempotency set expires_at = " + sixMinutesOld);
+    failed(with.apply("RUNNING"), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED");
     failed(with.apply("ABANDONED"), Status.OUTCOME_UNKNOWN, "IDEMPOTENCY_ABANDONED");
     assertThat(handler.runs).hasValue(0);
   }
 
   @Test
-  void writesABatchInFormat1() {
+  void readsABatchInFormat1() throws SQLException {
     Registry registry = registry();
-    PlaceOrder handler = placeOrder(registry);
-    handler.next(success -> Result.created(TICKET));
-    handler.next(success -> Result.ok(null));
+    placeOrder(registry);
+    insert(
+        1,
+        FAR_FUTURE,
+        List.of(hex("f40febce3414f992382d4a7dae4d0cd5cad541e4f27466ccb54bcbaebc0e2e0f")),
+        "8f170953758792dc0d1ad2785695692d4e2a0a041f2888a8538ee66ceb1fb0a9",
+        "OK",
+        "[" + OUTPUT + ",null]");
 
-    fresh(registry.dispatchAll(List.of(ORDER, ORDER), ALICE, KEY));
-
-    assertThat(
-            outcomes(
-                "f40febce3414f992382d4a7dae4d0cd5cad541e4f27466ccb54bcbaebc0e2e0f",
-                "8f170953758792dc0d1ad2785695692d4e2a0a041f2888a8538ee66ceb1fb0a9",
-                "[" + OUTPUT + ",null]"))
-        .containsExactly("OK");
+    assertThat(replayed(registry.dispatchAll(List.of(ORDER, ORDER), ALICE, KEY)))
+        .containsExactly(TICKET, null);
+    failed(registry.dispatchAll(List.of(ORDER), ALICE, KEY), Status.UNPROCESSABLE);
   }
 
   @Test
   void neitherRunsNorGuessesForARowOfALaterFormat() throws SQLException {
     PlaceOrder handler = placeOrder();
-    insert(2, FAR_FUTURE, List.of(hex(KEY_HASH)));
+    insert(3, FAR_FUTURE, List.of(hex(KEY_HASH)));
 
     assertThat(failed(handler.handle(ORDER, CALLER, KEY), Status.UNHANDLED_EXCEPTION).message())
         .contains("Upgrade");
@@ -119,7 +113,7 @@ abstract class StorageContract extends Shop {
   void neverCreatesTheTableInACallButWorksWithTheShippedDdl() {
     PlaceOrder handler =
         placeOrder(registry(builder -> builder.idempotency(IdempotencyOptions.defaults())));
-    String folder = database.name().toLowerCase(Locale.ROOT);
+    String folder = db.kind().name().toLowerCase(Locale.ROOT);
     var ddl =
         new ClassPathResource(
             "io/github/handrail/schema/" + folder + "/R__handrail_idempotency.sql");
@@ -182,7 +176,7 @@ abstract class StorageContract extends Shop {
     var resumed = new Signal();
     // SQLite has one writer at a time, so there the purge can only be stuck before it writes.
     faults.after(
-        Faults.sql(database == Database.SQLITE ? "select key_hash" : "delete"),
+        Faults.sql(db.kind() == Database.SQLITE ? "select key_hash" : "delete"),
         () -> {
           stuck.fire();
           try {
@@ -250,25 +244,29 @@ abstract class StorageContract extends Shop {
     assertThat(db.count("handrail_idempotency")).isEqualTo(2);
   }
 
-  private List<String> outcomes(String keyHash, String fingerprint, String output) {
-    return db.strings(
-        "select outcome from handrail_idempotency where key_hash = ? and format = 1 and fingerprint = ? and output = ?",
-        hex(keyHash),
-        hex(fingerprint),
-        output.getBytes(UTF_8));
+  private void insert(int format, long expiresAt, List<byte[]> hashes) throws SQLException {
+    insert(format, expiresAt, hashes, FINGERPRINT, "CREATED", OUTPUT);
   }
 
-  private void insert(int format, long expiresAt, List<byte[]> hashes) throws SQLException {
+  private void insert(
+      int format,
+      long expiresAt,
+      List<byte[]> hashes,
+      String fingerprint,
+      String outcome,
+      String output)
+      throws SQLException {
     try (Connection connection = db.pool(1, false).getConnection()) {
       for (byte[] hash : hashes) {
         Sql.update(
             connection,
-            "insert into handrail_idempotency (key_hash, format, fingerprint, token, outcome, output, expires_at) values (?, ?, ?, ?, 'CREATED', ?, ?)",
+            "insert into handrail_idempotency (key_hash, format, fingerprint, token, outcome, output, expires_at) values (?, ?, ?, ?, ?, ?, ?)",
             hash,
             format,
-            hex(FINGERPRINT),
+            hex(fingerprint),
             new byte[16],
-            OUTPUT.getBytes(UTF_8),
+            outcome,
+            output.getBytes(UTF_8),
             expiresAt);
       }
       connection.commit();

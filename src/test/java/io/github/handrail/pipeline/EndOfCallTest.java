@@ -28,6 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a call or a hook leaves behind. */
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class EndOfCallTest extends PipelineFixture {
   private final Faults jdbc = new Faults();
   private final Registry watched = open(builder().dataSource(jdbc.wrap(pool)));
@@ -210,19 +211,19 @@ class EndOfCallTest extends PipelineFixture {
         .afterCommit((r, ctx) -> release.await())
         .register(registry)
         .handle("a", USER);
-    Thread keeper =
+    Thread monitor =
         Thread.getAllStackTraces().keySet().stream()
             .filter(
                 t -> !earlier.contains(t) && !t.isDaemon() && t.getName().startsWith("handrail"))
             .findAny()
             .orElseThrow();
 
-    keeper.join(300);
-    boolean stayed = keeper.isAlive();
+    monitor.join(300);
+    boolean stayed = monitor.isAlive();
     release.fire();
-    keeper.join(Signal.PATIENCE.toMillis());
+    monitor.join(Signal.PATIENCE.toMillis());
 
     assertThat(stayed).isTrue();
-    assertThat(keeper.isAlive()).isFalse();
+    assertThat(monitor.isAlive()).isFalse();
   }
 }

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
 
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class HookLaneTest extends PipelineFixture {
   private final Signal release = new Signal();
   private final Semaphore started = new Semaphore(0);

@@ -40,6 +40,7 @@ class InterceptorTest extends PipelineFixture {
   }
 
   @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
   void wrapsEveryStepAndTheHookInTheOrderAdded() {
     Registry wrapped = open(builder().interceptor(noting("first")).interceptor(noting("second")));
     addNote()

@@ -24,6 +24,7 @@ import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
 
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class LogTest extends PipelineFixture {
   static final class Quiet extends BaseHandler<Void, Map<String, String>> {
     @Override

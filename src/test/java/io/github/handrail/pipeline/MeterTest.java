@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class MeterTest extends PipelineFixture {
   @Test
   void theScrapeShowsCallsByOutcome() {
@@ -132,5 +133,16 @@ class MeterTest extends PipelineFixture {
     assertThat(result.status()).isEqualTo(Status.NOT_FOUND);
     assertThat(result.traceId()).isNotEmpty();
     assertThat(scrape()).isEmpty();
+  }
+
+  @Test
+  void everyMeterHasADescription() {
+    var handler = addNote().register(registry);
+    handler.handle("a", USER);
+    handler.handle("a", USER);
+
+    assertThat(meters.getMeters())
+        .hasSizeGreaterThan(5)
+        .allSatisfy(meter -> assertThat(meter.getId().getDescription()).isNotBlank());
   }
 }

@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class OptionsTest extends PipelineFixture {
   private static RequestContext granted(String... scopes) {
     return RequestContext.builder().scopes(scopes).build();

@@ -16,6 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class PrivacyTest extends PipelineFixture {
   private static final String MARKER = "4111-1111-1111-1111";
 

@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.handrail.BaseHandler;
 import io.github.handrail.Dispatchable;
 import io.github.handrail.HandlerContext;
+import io.github.handrail.HandlerKind;
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.MisuseException;
+import io.github.handrail.Operation;
 import io.github.handrail.Receipt;
 import io.github.handrail.Registry;
+import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
 import io.github.handrail.ScopeRequirement;
 import io.github.handrail.support.TestHandler;
@@ -17,6 +20,7 @@ import java.lang.reflect.Method;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -158,6 +162,7 @@ class RegistrationTest extends PipelineFixture {
   }
 
   @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
   void refusesACallBeforeRegistration() {
     assertMisuse(() -> new WriteNote().handle(new Note("a"), USER), "Registry.register");
     assertMisuse(() -> registry.dispatch(new Circle(), USER), "No handler takes", "Circle");
@@ -253,5 +258,69 @@ class RegistrationTest extends PipelineFixture {
     registry.close();
 
     assertMisuse(() -> addNote().register(registry), "closed");
+  }
+
+  static class CountNote extends BaseHandler<Note, Integer> {
+    @Override
+    protected Result<Integer> execute(Note note, HandlerContext ctx) {
+      return Result.ok(note.text().length());
+    }
+  }
+
+  @Test
+  void refusesAHandlerWhoseOutputIsNotWhatItsInputPromises() {
+    assertThatThrownBy(() -> registry.register(new CountNote()))
+        .isInstanceOf(MisuseException.class)
+        .hasMessageContainingAll("returns java.lang.Integer", "Dispatchable<java.lang.String>");
+  }
+
+  static class GuardedNote extends WriteNote {
+    private final ScopeRequirement scopes;
+
+    GuardedNote(ScopeRequirement scopes) {
+      this.scopes = scopes;
+    }
+
+    @Override
+    protected HandlerOptions defaultOptions() {
+      return HandlerOptions.mutation().withScopes(scopes);
+    }
+  }
+
+  @Test
+  void listsItsOperationsByName() {
+    ScopeRequirement scopes = ScopeRequirement.allOf("a", "b");
+    registry.register(new GuardedNote(scopes));
+    registry.register(new AnyShape());
+
+    assertThat(registry.operations())
+        .containsExactly(
+            new Operation(
+                "AnyShape",
+                HandlerKind.MUTATION,
+                Optional.empty(),
+                Shape.class,
+                String.class,
+                false,
+                false),
+            new Operation(
+                "GuardedNote",
+                HandlerKind.MUTATION,
+                Optional.of(scopes),
+                Note.class,
+                String.class,
+                false,
+                false));
+    assertThat(scopes.clauses()).containsExactly(List.of("a"), List.of("b"));
+  }
+
+  @Test
+  void aRegistryThatRequiresScopesTakesOnlyHandlersThatDeclareThem() {
+    Registry strict = open(builder().requireScopes(true));
+
+    assertThatThrownBy(() -> strict.register(new WriteNote()))
+        .hasMessageContaining("WriteNote declares no scopes");
+    var open = strict.register(new GuardedNote(ScopeRequirement.none()));
+    assertThat(open.handle(new Note("a"), RequestContext.anonymous()).isSuccess()).isTrue();
   }
 }

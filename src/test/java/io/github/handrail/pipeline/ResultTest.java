@@ -3,11 +3,13 @@ package io.github.handrail.pipeline;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.handrail.CallOptions;
 import io.github.handrail.FailureException;
 import io.github.handrail.InputError;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.support.TestHandler;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -31,7 +33,7 @@ class ResultTest extends PipelineFixture {
     Result.Failure<String> failure = Result.<String>conflict().withCode("TAKEN", "It is taken.");
 
     assertThatThrownBy(failure::orElseThrow)
-        .hasMessage("CONFLICT/TAKEN")
+        .hasMessage("CONFLICT/TAKEN: It is taken.")
         .isInstanceOfSatisfying(
             FailureException.class, e -> assertThat(e.failure()).isSameAs(failure));
   }
@@ -115,5 +117,63 @@ class ResultTest extends PipelineFixture {
     assertThat(throwing(first).register(registry).handle("a", USER).status())
         .isEqualTo(Status.UNHANDLED_EXCEPTION);
     assertThat(logs.text()).contains("IllegalArgumentException");
+  }
+
+  @Test
+  void flatMapGoesOnOnlyAfterASuccess() {
+    assertThat(Result.ok("abc").flatMap(text -> Result.created(text.length())))
+        .isEqualTo(Result.created(3));
+    assertThat(Result.ok("abc").flatMap(text -> Result.conflict())).isEqualTo(Result.conflict());
+    assertThat(Result.notFound().flatMap(Result::ok)).isEqualTo(Result.notFound());
+  }
+
+  @Test
+  void resultsAreEqualIfTheyGiveTheSameAnswer() {
+    assertThat(Result.ok("a").withTraceId("t"))
+        .isEqualTo(Result.ok("a"))
+        .hasSameHashCodeAs(Result.ok("a"))
+        .isNotIn(Result.ok("b"), Result.created("a"));
+    assertThat(Result.conflict("a").withTraceId("t"))
+        .isEqualTo(Result.conflict("a"))
+        .hasSameHashCodeAs(Result.conflict("a"))
+        .isNotIn(
+            Result.conflict("b"), Result.notFound("a"), Result.conflict("a").withDetail("n", 1));
+  }
+
+  @Test
+  void aDetailJoinsTheProblemButReplacesNoMember() {
+    Result.Failure<Object> failure = Result.conflict().withDetail("balance", 30);
+
+    assertThat(failure.withCode("LOW", "Too low.").toProblem()).containsEntry("balance", 30);
+    assertThatThrownBy(() -> failure.withDetail("status", 200))
+        .hasMessageContaining("status is a member of every problem");
+  }
+
+  @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
+  void anotherStatusKeepsTheCauseAndCannotBeASuccess() {
+    var handler = addNote().register(registry);
+    handler.handle("a", USER);
+    var duplicate = (Result.Failure<?>) handler.handle("a", USER);
+
+    Result.Failure<?> changed = duplicate.withStatus(Status.UNPROCESSABLE);
+
+    assertThat(changed.status()).isEqualTo(Status.UNPROCESSABLE);
+    assertThat(changed.cause()).isPresent().isEqualTo(duplicate.cause());
+    assertThatThrownBy(() -> duplicate.withStatus(Status.OK)).hasMessageContaining("no failure");
+  }
+
+  @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
+  void grpcTellsADuplicateAndADeadlineFromTheirNeighbours() {
+    var handler = addNote().register(registry);
+    handler.handle("a", USER);
+    var duplicate = (Result.Failure<?>) handler.handle("a", USER);
+    var noTime = CallOptions.defaults().withTimeout(Duration.ofNanos(1));
+    var late = (Result.Failure<?>) handler.handle("b", USER, noTime);
+
+    assertThat(List.of(duplicate, Result.conflict(), late, Result.unavailable("later")))
+        .extracting(failure -> failure.grpc())
+        .containsExactly(6, 10, 4, 14);
   }
 }

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class ShutdownTest extends PipelineFixture {
   private final Signal started = new Signal();
   private final Signal release = new Signal();
@@ -187,7 +188,7 @@ class ShutdownTest extends PipelineFixture {
       Registry.Builder builder =
           Registry.builder()
               .dataSource(TestDatabase.driver("jdbc:h2:mem:"))
-              .shutdownGrace(Duration.ZERO);
+              .shutdownGrace(args[0].equals("close") ? Duration.ZERO : Signal.PATIENCE);
       if (args[0].equals("daemon executor")) {
         builder.hookExecutor(new java.util.concurrent.ForkJoinPool(2));
       }

@@ -21,6 +21,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class SpanTest extends PipelineFixture {
   private static Map<String, Object> attributes(SpanData span) {
     Map<String, Object> named = new HashMap<>();

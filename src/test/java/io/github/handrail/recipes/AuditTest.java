@@ -24,12 +24,7 @@ class AuditTest extends Recipe {
     if (result.isSuccess() && call.kind() == HandlerKind.MUTATION) {
       HandlerContext ctx = call.context();
       String sql = "insert into audit (call_id, handler, user_id) values (?, ?, ?)";
-      try (var insert = ctx.connection().prepareStatement(sql)) {
-        insert.setObject(1, ctx.callId());
-        insert.setString(2, call.handler());
-        insert.setString(3, ctx.request().userId().orElse(null));
-        insert.executeUpdate();
-      }
+      ctx.queueWrite(sql, ctx.callId(), call.handler(), ctx.request().userId().orElse(null));
     }
     return result;
   }
@@ -44,12 +39,13 @@ class AuditTest extends Recipe {
   }
 
   @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
   void recordsExactlyTheMutationsThatCommit() {
     var outer =
         TestHandler.<String, Void>of(
                 "Outer",
                 (name, ctx) -> {
-                  signUp.handle(name, ADA).orElseThrow();
+                  signUp.handleOrThrow(name, ADA);
                   return name.equals("undone") ? Result.conflict() : Result.ok();
                 })
             .register(registry);

@@ -60,6 +60,7 @@ class BeanValidationTest extends Recipe {
   }
 
   @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
   void namesEachViolationAndLetsOnlyValidInputThrough() {
     registry =
         Registry.builder()

@@ -105,6 +105,7 @@ abstract class DataAccessRecipe extends Recipe {
   }
 
   @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
   void theSameCodeWorksOutsideACallInAHookAndInAQuery() {
     insert("ada");
     TestHandler.<String, Long>of("Write", (name, ctx) -> Result.ok(insert(name)))

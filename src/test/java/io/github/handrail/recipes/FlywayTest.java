@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class FlywayTest extends Recipe {
   @ParameterizedTest
-  @EnumSource(Database.class)
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "HSQLDB")
   void createsTheKeyTableBesideTheApplicationsMigrations(Database kind) {
     db = kind.open();
     DataSource pool = db.pool();

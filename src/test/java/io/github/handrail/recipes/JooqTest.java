@@ -30,7 +30,12 @@ class JooqTest extends DataAccessRecipe {
 
   @Override
   long insert(String name) {
-    return jooq.insertInto(USERS).set(NAME, name).returningResult(ID).fetchSingle(ID);
+    var insert = jooq.insertInto(USERS).set(NAME, name);
+    if (kind == Database.MYSQL) { // It has no RETURNING.
+      insert.execute();
+      return jooq.lastID().longValueExact();
+    }
+    return insert.returningResult(ID).fetchSingle(ID);
   }
 
   @Override

@@ -104,6 +104,7 @@ class RowLevelSecurityTest extends Recipe {
   }
 
   @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
   void withoutATransactionNoRowsShowButAHandlerCalledFromThereHasThem() {
     var query = list("List", HandlerOptions.query());
     var bare = list("Bare", HandlerOptions.nonTransactional());

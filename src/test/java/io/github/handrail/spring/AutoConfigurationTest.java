@@ -3,6 +3,7 @@ package io.github.handrail.spring;
 import static io.github.handrail.spring.Application.REQUEST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import io.github.handrail.BaseHandler;
 import io.github.handrail.CallOptions;
@@ -31,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -66,7 +68,9 @@ class AutoConfigurationTest {
   @Test
   void isFoundByBoot() {
     assertThat(ImportCandidates.load(AutoConfiguration.class, null))
-        .contains(HandrailAutoConfiguration.class.getName());
+        .contains(
+            HandrailAutoConfiguration.class.getName(),
+            HandrailWebAutoConfiguration.class.getName());
   }
 
   @Test
@@ -194,6 +198,7 @@ class AutoConfigurationTest {
   }
 
   @Test
+  @SuppressWarnings("CheckReturnValue") // Called for its effects.
   void appliesTheTimeoutAndShowsExceptionMessagesWithoutADatabase() {
     var handler =
         TestHandler.<Void, Void>of(
@@ -274,7 +279,16 @@ class AutoConfigurationTest {
     assertThat(metadata.get("properties").valueStream())
         .map(property -> property.get("name").asString() + " " + property.get("type").asString())
         .containsExactlyInAnyOrderElementsOf(
-            properties("handrail", HandrailProperties.class).toList());
+            Stream.concat(properties("handrail", HandrailProperties.class), switches()).toList());
+  }
+
+  private static Stream<String> switches() throws IOException {
+    var condition = Pattern.compile("OnBooleanProperty\\(name = \"(.*?)\"");
+    try (Stream<Path> files = Files.list(Path.of("src/main/java/io/github/handrail/spring"))) {
+      return files.toList().stream()
+          .flatMap(file -> condition.matcher(contentOf(file.toFile())).results())
+          .map(found -> found.group(1) + " java.lang.Boolean");
+    }
   }
 
   private static Stream<String> properties(String name, Class<?> type) {

@@ -222,17 +222,15 @@ class HandlerBeansTest {
   }
 
   @Test
-  void refusesAMutationInsideATransactionalMethod() {
+  void joinsAMutationToATransactionalMethod() {
     app.withUserConfiguration(Annotations.class, Service.class, AddNote.class)
         .run(
             context -> {
               Result<Void> result =
                   context.getBean(Service.class).add(context.getBean(AddNote.class));
 
-              assertThat(result.<String>fold(none -> "success", Result.Failure::message))
-                  .startsWith("AddNote is a mutation")
-                  .contains("Remove @Transactional from the caller");
-              assertThat(seenNotes(context)).isEmpty();
+              assertThat(((Result.Success<Void>) result).provisional()).isTrue();
+              assertThat(seenNotes(context)).containsExactly("a");
             });
   }
 

@@ -4,27 +4,44 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.Assumptions;
 
-/** The databases that the tests run on. The two servers are found through the environment. */
-public enum Database {
+/** The databases that the tests run on. The servers are found through the environment. */
+public enum Database implements TestDatabase.Source {
   H2,
   SQLITE,
   POSTGRESQL,
-  MARIADB;
+  MARIADB,
+  MYSQL,
+  /** Stands for a database that Handrail does not know. It cannot store idempotency keys. */
+  HSQLDB;
+
+  /** MariaDB through MySQL's driver. */
+  public static final TestDatabase.Source MARIADB_WITH_CONNECTOR_J =
+      () ->
+          new TestDatabase(
+              MARIADB,
+              url ->
+                  url.replace("jdbc:mariadb:", "jdbc:mysql:")
+                      .replace("sslMode=disable", "sslMode=DISABLED"));
 
   private static final Set<Database> REPORTED_MISSING = ConcurrentHashMap.newKeySet();
 
   /** Creates an empty database that no other test sees. Skips the test if the server is missing. */
+  @Override
   public TestDatabase open() {
-    return new TestDatabase(this);
+    return new TestDatabase(this, url -> url);
   }
 
   /** Whether this database is reached over the network. */
   public boolean isServer() {
-    return this == POSTGRESQL || this == MARIADB;
+    return this == POSTGRESQL || isMySqlFamily();
+  }
+
+  public boolean isMySqlFamily() {
+    return this == MARIADB || this == MYSQL;
   }
 
   String serverUrl() {
-    String variable = this == POSTGRESQL ? "HANDRAIL_POSTGRES_URL" : "HANDRAIL_MARIADB_URL";
+    String variable = "HANDRAIL_" + (this == POSTGRESQL ? "POSTGRES" : name()) + "_URL";
     String url = System.getenv(variable);
     if (url != null && !url.isBlank()) {
       return url;

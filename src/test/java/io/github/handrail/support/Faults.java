@@ -49,6 +49,12 @@ public final class Faults {
     return method("Connection.commit").or(sql("commit"));
   }
 
+  /** Also matches a commit that ends a text of queued writes, as on PostgreSQL. */
+  public static Predicate<Step> commitAloneOrWithWrites() {
+    return commit()
+        .or(method("Statement.execute").and(step -> step.argument().endsWith("; commit")));
+  }
+
   /** Matches the rollback of a whole transaction, by method or as SQL. */
   public static Predicate<Step> rollback() {
     return method("Connection.rollback")

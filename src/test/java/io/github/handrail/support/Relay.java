@@ -20,8 +20,9 @@ import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /**
- * A loopback TCP relay in front of PostgreSQL or MariaDB. It counts round trips and breaks
- * connections around a commit, which it finds by the word in the request, so it needs plain text.
+ * A loopback TCP relay in front of PostgreSQL, MariaDB or MySQL. It counts round trips, goes
+ * silent, and breaks connections around a commit, which it finds by the word in the request, so it
+ * needs plain text.
  */
 public final class Relay implements AutoCloseable {
   /** What happens to a request that holds a commit. */
@@ -63,7 +64,8 @@ public final class Relay implements AutoCloseable {
     }
   }
 
-  private static final Pattern COMMIT = Pattern.compile("(?i)\\bcommit\\b");
+  /** A digit may come first: Connector/J puts a trace id right before the statement's text. */
+  private static final Pattern COMMIT = Pattern.compile("(?i)(?<![a-z_])commit\\b");
 
   /** PostgreSQL's driver sends a statement's text once, and after that only this name. */
   private static final Pattern NAMED_COMMIT = Pattern.compile("(S_\\d+\\x00)\\s*(?i:commit)\\b");
@@ -73,6 +75,7 @@ public final class Relay implements AutoCloseable {
   private final Set<Link> links = ConcurrentHashMap.newKeySet();
   private final Queue<Trap> traps = new ConcurrentLinkedQueue<>();
   private final AtomicLong roundTrips = new AtomicLong();
+  private boolean silencesNewLinks;
 
   /** Starts a relay to the server of a JDBC URL that names its host and port. */
   public Relay(String jdbcUrl) {
@@ -108,9 +111,43 @@ public final class Relay implements AutoCloseable {
     return trap;
   }
 
+  /**
+   * Acts like a network that drops every packet. Nothing passes in either direction, not even a
+   * close, and new connections are accepted but never answered.
+   */
+  public synchronized void goSilent() {
+    silencesNewLinks = true;
+    silenceOpenConnections();
+  }
+
+  /**
+   * Silences the connections that are open now, like a firewall that forgot them. New ones work.
+   */
+  public synchronized void silenceOpenConnections() {
+    links.forEach(link -> link.setSilent(true));
+  }
+
+  /**
+   * Ends either kind of silence. What was held back arrives late, as when a network heals; call
+   * {@link #cutAll} first to lose it instead.
+   */
+  public synchronized void endSilence() {
+    silencesNewLinks = false;
+    links.forEach(link -> link.setSilent(false));
+  }
+
   /** Cuts every open connection now. New ones are still accepted. */
   public void cutAll() {
     links.forEach(Link::cut);
+  }
+
+  /** Cuts only the connections whose latest request held {@code text}. There must be one. */
+  public void cutThoseThatSent(String text) {
+    var senders = links.stream().filter(link -> link.lastRequest.contains(text)).toList();
+    if (senders.isEmpty()) {
+      throw new AssertionError("No connection has just sent " + text);
+    }
+    senders.forEach(Link::cut);
   }
 
   /** Cuts every connection and refuses new ones, like a server that went down. */
@@ -123,8 +160,11 @@ public final class Relay implements AutoCloseable {
   private void accept() throws IOException {
     while (true) {
       var link = new Link(listener.accept());
-      links.add(link);
-      spawn(link::carryRequests, link::cut);
+      synchronized (this) {
+        link.setSilent(silencesNewLinks);
+        links.add(link);
+      }
+      spawn(link::carryRequests, link::passOnClose);
     }
   }
 
@@ -134,26 +174,32 @@ public final class Relay implements AutoCloseable {
     private final Socket upstream = new Socket();
     private volatile boolean serverSpokeLast = true;
     private volatile Trap awaitingAnswer;
+    private volatile String lastRequest = "";
+    private boolean silent;
 
     Link(Socket client) {
       this.client = client;
     }
 
     void carryRequests() throws IOException {
+      waitOutSilence();
       upstream.connect(new InetSocketAddress(server.getHost(), server.getPort()));
       upstream.setTcpNoDelay(true);
       client.setTcpNoDelay(true);
-      spawn(this::carryReplies, this::cut);
+      spawn(this::carryReplies, this::passOnClose);
       byte[] buffer = new byte[65_536];
       for (int length; (length = client.getInputStream().read(buffer)) > 0; ) {
+        waitOutSilence();
         if (serverSpokeLast) {
           serverSpokeLast = false;
           roundTrips.incrementAndGet();
         }
-        Trap trap = isCommit(new String(buffer, 0, length, ISO_8859_1)) ? traps.poll() : null;
+        lastRequest = new String(buffer, 0, length, ISO_8859_1);
+        Trap trap = isCommit(lastRequest) ? traps.poll() : null;
         if (trap != null && !spring(trap)) {
           return;
         }
+        waitOutSilence(); // One may have begun while a trap held the request.
         upstream.getOutputStream().write(buffer, 0, length);
         if (trap != null) {
           // Closing the server's side any sooner could discard the request.
@@ -186,6 +232,7 @@ public final class Relay implements AutoCloseable {
     private void carryReplies() throws IOException {
       byte[] buffer = new byte[65_536];
       for (int length; (length = upstream.getInputStream().read(buffer)) > 0; ) {
+        waitOutSilence();
         serverSpokeLast = true;
         Trap trap = awaitingAnswer;
         if (trap != null) {
@@ -199,10 +246,31 @@ public final class Relay implements AutoCloseable {
       }
     }
 
-    void cut() {
-      links.remove(this);
+    synchronized void setSilent(boolean silent) {
+      this.silent = silent;
+      notifyAll();
+    }
+
+    private synchronized void waitOutSilence() {
+      try {
+        while (silent && links.contains(this)) {
+          wait();
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+
+    void passOnClose() {
+      waitOutSilence();
+      cut();
+    }
+
+    synchronized void cut() {
       shut(client);
       shut(upstream);
+      links.remove(this);
+      notifyAll();
     }
   }
 

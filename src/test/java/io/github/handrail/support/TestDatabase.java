@@ -12,24 +12,30 @@ import java.util.List;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.assertj.core.util.Files;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * An empty database of one test's own: a schema on PostgreSQL, a database on MariaDB, a file
- * otherwise. Closing it closes the pools and relays that it made, and drops it.
+ * An empty database of one test's own: a schema on PostgreSQL, a database on MariaDB and MySQL, a
+ * file or memory otherwise. Closing it closes the pools and relays that it made, and drops it.
  */
 public final class TestDatabase implements AutoCloseable {
+  /** A kind of database, with a driver for it. */
+  public interface Source {
+    TestDatabase open();
+  }
+
   private final Deque<AutoCloseable> cleanup = new ArrayDeque<>();
   private final Database kind;
   private final String url;
   private final HikariDataSource observer;
 
-  TestDatabase(Database kind) {
+  TestDatabase(Database kind, UnaryOperator<String> chooseDriver) {
     this.kind = kind;
     String name = "handrail_" + UUID.randomUUID().toString().replace("-", "");
-    url =
+    String usual =
         switch (kind) {
           // Without "retry:", an interrupt during file I/O closes the database for every thread.
           case H2 -> "jdbc:h2:retry:" + scratchFile() + ";TRACE_LEVEL_FILE=0";
@@ -41,9 +47,15 @@ public final class TestDatabase implements AutoCloseable {
             String server = createOnServer("schema " + name, " cascade");
             yield server + (server.contains("?") ? "&" : "?") + "currentSchema=" + name;
           }
-          case MARIADB ->
+          case MARIADB, MYSQL ->
               createOnServer("database " + name, "").replaceFirst("(//[^/?]+)[^?]*", "$1/" + name);
+          case HSQLDB -> {
+            String memory = "jdbc:hsqldb:mem:" + name + ";user=sa;hsqldb.tx=mvcc";
+            cleanup.push(() -> with(driver(memory), c -> Sql.update(c, "shutdown")));
+            yield memory;
+          }
         };
+    url = chooseDriver.apply(usual);
     observer = pool(4, true);
   }
 

@@ -30,7 +30,7 @@ public final class TestHandler<I, O> {
   private HandlerOptions options = HandlerOptions.defaults();
   private Function<I, List<InputError>> validate = input -> List.of();
   private Body<I, Void> authorize = (input, ctx) -> Result.ok();
-  private UnaryOperator<Result.Failure<O>> mapFailure = UnaryOperator.identity();
+  private UnaryOperator<Result.Failure<O>> mapFailure;
   private Hook<I, O> hook;
 
   private TestHandler(String name, Body<I, O> execute) {
@@ -67,8 +67,14 @@ public final class TestHandler<I, O> {
     return this;
   }
 
-  /** The handler, not yet registered. It overrides {@code afterCommit} only if it has a hook. */
+  /**
+   * The handler, not yet registered. It overrides {@code afterCommit} and {@code mapFailure} only
+   * if they are set.
+   */
   public BaseHandler<I, O> build() {
+    if (mapFailure != null) {
+      return hook == null ? new Mapping() : new HookedMapping();
+    }
     return hook == null ? new Plain() : new Hooked();
   }
 
@@ -101,17 +107,26 @@ public final class TestHandler<I, O> {
     protected Result<O> execute(I input, HandlerContext ctx) throws Exception {
       return execute.run(input, ctx);
     }
+  }
 
+  private class Hooked extends Plain {
+    @Override
+    protected void afterCommit(Receipt<I, O> receipt, HandlerContext ctx) throws Exception {
+      hook.run(receipt, ctx);
+    }
+  }
+
+  private final class Mapping extends Plain {
     @Override
     protected Result.Failure<O> mapFailure(Result.Failure<O> failure) {
       return mapFailure.apply(failure);
     }
   }
 
-  private final class Hooked extends Plain {
+  private final class HookedMapping extends Hooked {
     @Override
-    protected void afterCommit(Receipt<I, O> receipt, HandlerContext ctx) throws Exception {
-      hook.run(receipt, ctx);
+    protected Result.Failure<O> mapFailure(Result.Failure<O> failure) {
+      return mapFailure.apply(failure);
     }
   }
 }

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@SuppressWarnings("CheckReturnValue") // Some calls are made only for their effects.
 class TestRegistryTest {
   private static final RequestContext ANYONE = RequestContext.anonymous();
 
@@ -67,6 +68,20 @@ class TestRegistryTest {
 
     assertThat(test.runHooks()).hasSameSizeAs(names);
     assertThat(sent).isEqualTo(names);
+  }
+
+  @Test
+  void aTransactionsHooksRunBeforeThoseOfALaterOne() {
+    var inner = invite().register(test.registry());
+    TestHandler.<String, Void>of(
+            "Twice",
+            (name, ctx) -> inner.handle(name, ANYONE).fold(v -> inner.handle("b", ANYONE), f -> f))
+        .register(test.registry())
+        .handle("a", ANYONE);
+    inner.handle("c", ANYONE);
+
+    test.runHooks();
+    assertThat(sent).containsExactly("a", "b", "c");
   }
 
   @Test

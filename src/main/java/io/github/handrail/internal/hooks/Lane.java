@@ -1,87 +1,112 @@
 package io.github.handrail.internal.hooks;
 
+import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One handler's hooks: a bounded queue, and a bounded number of workers that drain it.
+ * One handler's hooks: a bounded queue, and a bounded number of workers that drain it. On an
+ * executor that may carry its caller's context, a {@link Carrier} takes the queue's role.
  *
  * <p>Waking a thread costs more than all the rest of a call, so a worker that finds nothing naps
  * briefly before it leaves, and nobody is woken while a worker is <i>searching</i>, that is,
  * present but not running hooks. The invariant: while the queue has a hook and the lane has room
  * for a worker, some worker is searching. Whoever might break it, by adding a hook or by ceasing to
- * search, looks again afterwards. So a hook that blocks holds up no other.
- *
- * <p>While one worker keeps up, more would only take the callers' cores. So a worker that finds
- * another at work stands by, and joins in once the oldest hook is overdue.
+ * search, looks again afterwards. So a hook that blocks holds up another for a fraction of a
+ * millisecond at most.
  */
 public final class Lane {
   private static final long NAP_NANOS = 50_000;
   private static final int NAPS = 2;
   private static final long OVERDUE_NANOS = 200_000;
+
   // A worker leaves after this many hooks, so that lanes take turns on a small executor.
   private static final int TURN = 4096;
 
-  /** A hook. It is either run or dropped, once, and neither throws. */
-  public interface Task extends Runnable {
-    /** Returns the {@link System#nanoTime} at which its call ended. */
-    long readyNanos();
-
-    void drop();
-  }
-
+  /** One for each transaction whose hooks may wait. Its last hook frees it on starting. */
   public final Places places;
-  final Tally tally = new Tally();
+
+  /** One permit for each thread that may run this lane's hooks. */
+  final Semaphore slots;
+
+  final Set<Carrier> carriers = ConcurrentHashMap.newKeySet();
+  final WorkCount work = new WorkCount();
+  final HookThreads threads;
+  volatile @Nullable WorkerStart latestStart;
   private final Lanes lanes;
   private final int concurrency;
+  private final Runnable onBacklog;
   private final Queue<Task> queue = new ConcurrentLinkedQueue<>();
-  private final AtomicInteger workers = new AtomicInteger();
   private final AtomicInteger searching = new AtomicInteger();
 
-  Lane(Lanes lanes, int capacity, int concurrency) {
+  Lane(Lanes lanes, int capacity, int concurrency, Runnable onBacklog) {
     this.lanes = lanes;
+    this.threads = lanes.threads;
     this.concurrency = concurrency;
+    this.onBacklog = onBacklog;
     this.places = new Places(capacity);
-  }
-
-  /** Queues a hook in the place that was reserved for it. */
-  public void submit(Task task) {
-    tally.begin();
-    queue.add(task);
-    if (lanes.isStopped()) {
-      dropWaiting();
-    } else {
-      wake();
-    }
+    this.slots = new Semaphore(concurrency, true);
   }
 
   /** Returns how many hooks are waiting or running. */
   public long pending() {
-    return tally.open();
+    return work.open();
   }
 
-  boolean hasWorkers() {
-    return workers.get() > 0;
-  }
-
-  void wakeIfWaiting() {
-    if (searching.get() == 0 && !queue.isEmpty()) {
-      wake();
+  /** Takes a transaction's linked hooks, and its place. Never throws. */
+  void submit(Task first) {
+    for (Task task = first; task != null; task = task.next) {
+      task.isLast = task.next == null;
+      work.begin();
+    }
+    lanes.exit.watch();
+    Task rest = threads.mayCarryContext ? Carrier.start(first) : first;
+    try {
+      while (rest != null) {
+        Task next = rest.next;
+        queue.add(rest);
+        rest.next = null;
+        rest = next;
+      }
+    } catch (OutOfMemoryError e) {
+      drop(rest);
+    }
+    if (lanes.isStopped()) {
+      dropWaiting();
+    } else {
+      wakeIfWaiting();
     }
   }
 
-  private void wake() {
-    for (int count; searching.get() == 0 && (count = workers.get()) < concurrency; ) {
-      if (workers.compareAndSet(count, count + 1)) {
-        searching.incrementAndGet();
-        if (!lanes.start(this)) {
-          retire();
-        }
-        return;
+  void warnIfOverHalfFull() {
+    if (places.areScarce()) {
+      onBacklog.run();
+    }
+  }
+
+  /** Starts a worker if one is needed. If none can be had, {@link ExitGuard} tries again. */
+  void wakeIfWaiting() {
+    if (searching.get() == 0 && !queue.isEmpty() && slots.tryAcquire()) {
+      searching.incrementAndGet();
+      if (!threads.startWorker(this)) {
+        retire();
       }
     }
+  }
+
+  /** Starts a worker that could not be started earlier, or that never reached its thread. */
+  void recover() {
+    WorkerStart start = latestStart;
+    if (start != null && start.isOverdue() && start.decide()) {
+      retire();
+    }
+    wakeIfWaiting();
   }
 
   /** The life of one worker, which starts out searching. */
@@ -106,10 +131,14 @@ public final class Lane {
     }
   }
 
+  /**
+   * Returns how long to leave the queue to the workers that are running hooks. While they keep up,
+   * one more would only take processor time from the callers.
+   */
   private long nanosToStandBy() {
     Task oldest = queue.peek();
-    boolean alone = searching.get() >= workers.get();
-    return alone || oldest == null ? 0 : oldest.readyNanos() + OVERDUE_NANOS - System.nanoTime();
+    boolean alone = searching.get() >= concurrency - slots.availablePermits();
+    return alone || oldest == null ? 0 : oldest.readyNanos + OVERDUE_NANOS - System.nanoTime();
   }
 
   /** Stops searching, runs hooks while there are any, and returns how many. */
@@ -118,6 +147,7 @@ public final class Lane {
     searching.decrementAndGet();
     try {
       for (Task task = first; task != null; ) {
+        wakeIfWaiting();
         run(task);
         task = ++done < limit && !lanes.isStopped() ? queue.poll() : null;
       }
@@ -127,27 +157,62 @@ public final class Lane {
     return done;
   }
 
-  private void run(Task task) {
-    places.free();
-    wakeIfWaiting();
+  /** Runs a hook on a thread that has a slot. Its interrupt and class loader end with it. */
+  void run(Task task) {
+    if (!task.claim()) {
+      return;
+    }
+    Thread thread = Thread.currentThread();
+    ClassLoader loader = thread.getContextClassLoader();
+    if (task.isLast) {
+      places.free();
+    }
     try {
       task.run();
     } finally {
-      Thread.interrupted(); // One hook's interrupt is not the next one's.
-      tally.end();
+      Thread.interrupted();
+      work.end();
+      if (!Objects.equals(loader, thread.getContextClassLoader())) {
+        thread.setContextClassLoader(loader);
+      }
     }
   }
 
   private void retire() {
-    workers.decrementAndGet();
+    slots.release();
     searching.decrementAndGet();
+  }
+
+  /** Stops counting a running hook that will never return, and lets another take its slot. */
+  void writeOffRunningHook() {
+    work.end();
+    slots.release();
+    wakeIfWaiting();
   }
 
   void dropWaiting() {
     for (Task task; (task = queue.poll()) != null; ) {
-      places.free();
-      task.drop();
-      tally.end();
+      dropOne(task);
     }
+    for (Carrier carrier : carriers) {
+      drop(carrier.takeAll());
+    }
+  }
+
+  private void drop(@Nullable Task first) {
+    for (Task task = first; task != null; task = task.unlink()) {
+      dropOne(task);
+    }
+  }
+
+  private void dropOne(Task task) {
+    if (!task.claim()) {
+      return;
+    }
+    if (task.isLast) {
+      places.free();
+    }
+    task.drop();
+    work.end();
   }
 }

@@ -3,8 +3,9 @@ package io.github.handrail.internal.hooks;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * The room in a lane. Callers count the places taken and workers the places freed, on separate
- * cache lines, and a caller reads the workers' count only when the last value seen says no.
+ * The room in a lane. A semaphore would do, but callers and workers would slow each other down on
+ * its one counter. Here each side has a counter on a cache line of its own, and a caller reads the
+ * workers' only when the value that it last saw leaves no room.
  */
 public final class Places {
   private static final int TAKEN = 16;
@@ -18,7 +19,7 @@ public final class Places {
     this.capacity = capacity;
   }
 
-  /** Takes a place if one is free. It is given back by {@link #free}, or as its hook starts. */
+  /** Takes a place if one is free. */
   public boolean tryTake() {
     for (long taken = counts.get(TAKEN);
         fewerHeldThan(capacity, taken);

@@ -1,10 +1,11 @@
 package io.github.handrail.internal.jdbc;
 
+import io.github.handrail.internal.dialect.Sql;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.concurrent.Callable;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a connection out of service, which JDBC has no one call for. */
 public final class Eviction {
@@ -13,18 +14,26 @@ public final class Eviction {
   private Eviction() {}
 
   /** Tries every step, adding their errors to {@code reason}. */
-  public static void discard(DataSource pool, Connection pooled, Throwable reason) {
+  public static void discard(
+      @Nullable DataSource pool, Connection pooled, @Nullable Throwable reason) {
     // First, because a pool that resets a live connection may commit it; closing one never does.
     attempt(() -> pooled.unwrap(Connection.class).abort(Runnable::run), reason);
     attempt(() -> pooled.unwrap(Connection.class).close(), reason);
-    attempt(() -> evictFromHikari(pool, pooled), reason);
+
+    if (pool != null) {
+      attempt(() -> evictFromHikari(pool, pooled), reason);
+    }
+    attempt(() -> evictFromAgroal(pooled), reason);
+    // Other pools drop a connection once they have seen it fail.
+    attempt(() -> pooled.createStatement().close(), null);
     attempt(pooled::close, reason);
   }
 
   /** Cuts a connection off from its server, which its owner's rollback then finds out. */
-  static void abort(Callable<Connection> connection) {
+  static void abort(Lease lease) {
     try {
-      connection.call().abort(Runnable::run);
+      lease.dialect().beforeAbort(lease.connection);
+      lease.connection.unwrap(Connection.class).abort(Runnable::run);
     } catch (Throwable e) {
       // It is broken already.
     }
@@ -52,12 +61,24 @@ public final class Eviction {
     }
   }
 
+  /** Agroal checks nothing by default, and would lend the dead connection out for ever. */
+  private static void evictFromAgroal(Connection pooled) throws SQLException {
+    try {
+      Object handler = Enlistment.agroalHandler(pooled);
+      if (handler != null) {
+        handler.getClass().getMethod("setFlushOnly").invoke(handler);
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new SQLException(e);
+    }
+  }
+
   @SuppressWarnings("ReferenceEquality")
-  private static void attempt(Sql.Action step, Throwable reason) {
+  private static void attempt(Sql.Action step, @Nullable Throwable reason) {
     try {
       step.run();
     } catch (Throwable e) {
-      if (e != reason) {
+      if (reason != null && e != reason) {
         reason.addSuppressed(e);
       }
     }

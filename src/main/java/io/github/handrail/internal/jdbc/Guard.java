@@ -1,273 +1,327 @@
 package io.github.handrail.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
+import io.github.handrail.internal.dialect.Dialect;
+import io.github.handrail.internal.dialect.Sql;
+import io.github.handrail.internal.dialect.SqlFault;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything known about one use of a connection. The guarded JDBC objects report to it.
- *
- * <p>Drivers do not reliably say that a transaction is lost: PostgreSQL's {@code commit()} returns
- * normally after a swallowed error, and MariaDB carries on in a new transaction after a deadlock.
- * But each such loss is first announced by an exception, so the guard remembers the first one, and
- * refuses further statements and the commit until a rollback to a savepoint undoes it.
+ * One use of a connection by a handler. The guarded JDBC objects ask it before each call and report
+ * to it afterwards. It keeps the connection on its thread, cancels statements that must stop, and
+ * closes those that are left open. A subclass adds the rules of a transaction, or of auto-commit.
  */
-public final class Guard {
-  final Connection raw;
-  final Dialect dialect;
-  final boolean transactional;
-  private final Database database;
-  private final @Nullable Lease lease;
+public abstract class Guard {
+  public final Lease lease;
+  public final Connection raw;
+  public final Dialect dialect;
   private final GuardedConnection connection;
   private Supervisor supervisor;
   private @Nullable Thread owner = Thread.currentThread();
   private @Nullable GuardedStatement newestStatement;
-  private @Nullable Savepoints savepoints;
-  private @Nullable Watch watch;
-  // Made once, because every row that is read arms the watch.
-  private @Nullable BooleanSupplier stopped;
-  // Volatile because a refused thread sets it too.
-  private volatile @Nullable Throwable failure;
-  private @Nullable Throwable fatal;
-  private boolean sawEverything = true;
+  private @Nullable SessionState session;
+  private long writes;
   private boolean checksEveryRow;
+  private boolean unwrapped;
+  private Sql.@Nullable Action first;
 
-  /**
-   * Starts guarding for the current thread.
-   *
-   * @param lease null if another transaction owner borrowed the connection
-   */
-  public Guard(
-      Database database,
-      Connection raw,
-      @Nullable Lease lease,
-      boolean transactional,
-      Supervisor supervisor)
-      throws SQLException {
-    this.database = database;
-    this.raw = raw;
-    this.dialect = database.dialect(raw);
+  /** Starts guarding for the current thread. */
+  @SuppressWarnings("this-escape") // The guarded connection only stores its guard.
+  protected Guard(Lease lease, Supervisor supervisor) throws SQLException {
     this.lease = lease;
-    this.transactional = transactional;
+    this.raw = lease.connection;
+    this.dialect = lease.dialect();
+    dialect.prepare(raw);
     this.supervisor = supervisor;
-    this.checksEveryRow = mustCheckEveryRow();
-
     this.connection = new GuardedConnection(this, raw);
+    superviseBy(supervisor);
   }
 
-  public Connection raw() {
-    return raw;
+  /** Tells whether the connection is in a transaction that the handler may not end. */
+  protected abstract boolean isTransactional();
+
+  /** Refuses SQL that may never run here. */
+  protected abstract void checkAllowed(SqlText text) throws SQLException;
+
+  /** Refuses a statement that may not run at this moment. */
+  protected abstract void checkReady(SqlText text) throws SQLException;
+
+  /** Refuses a call that would commit or roll back, if the handler may not. */
+  protected abstract void checkMayEnd(String call) throws SQLException;
+
+  protected abstract Savepoint setSavepoint(@Nullable String name) throws SQLException;
+
+  protected abstract void rollbackTo(Savepoint savepoint) throws SQLException;
+
+  protected abstract void release(Savepoint savepoint) throws SQLException;
+
+  /** A statement that may run is about to. */
+  protected void onStart(SqlText text) throws SQLException {}
+
+  /** Sends what is queued, before something that is no statement but must come after it. */
+  protected void flushWrites() throws SQLException {}
+
+  /** The handler closed the connection, on the right thread. */
+  protected void onClose() {}
+
+  /** A statement ran. */
+  protected void onSuccess(@Nullable Statement statement, SqlText text) {}
+
+  /** A statement failed or was refused. */
+  protected void onFailure(Throwable e) {}
+
+  /** The transaction, if there is one, is gone. */
+  protected void onLoss(Throwable e) {}
+
+  /** The database may have been reached, or may yet be, other than through the guard. */
+  protected void onBypass() {
+    lease.noteBypass();
   }
 
-  public Connection connection() {
+  /** Returns the connection that the handler gets. */
+  public final Connection connection() {
     return connection;
   }
 
-  /** Notes that another transaction owner sends statements past the guard. */
-  public void expectUnseenStatements() {
-    sawEverything = false;
-  }
-
   /** Hands the connection to a nested call, or back. Returns who had it. */
-  public Supervisor superviseBy(Supervisor next) {
+  public final Supervisor superviseBy(Supervisor next) throws SQLException {
+    lease.superviseBy(next);
     Supervisor previous = supervisor;
     supervisor = next;
-    checksEveryRow = mustCheckEveryRow();
+    // Moving a cursor writes nothing, so in a transaction only a deadline can forbid it.
+    checksEveryRow = !isTransactional() || next.isStoppable();
     return previous;
   }
 
-  /** A cursor's move writes nothing, so it matters only to a deadline or a borrower. */
-  private boolean mustCheckEveryRow() {
-    return !transactional || supervisor.isStoppable();
-  }
-
-  Supervisor supervisor() {
+  public final Supervisor supervisor() {
     return supervisor;
   }
 
-  public Savepoints savepoints() {
-    if (savepoints == null) {
-      savepoints = new Savepoints(this);
-    }
-    return savepoints;
-  }
-
-  /** Returns the first failure that no savepoint has undone. */
-  public @Nullable Throwable failure() {
-    return failure;
-  }
-
-  /** Returns the failure that took the whole transaction with it, if one did. */
-  public @Nullable Throwable fatal() {
-    return fatal;
-  }
-
-  /** Records the loss of the whole transaction. */
-  public void doom(Throwable reason) {
-    fatal = fatal != null ? fatal : reason;
-    remember(reason);
-  }
-
-  /** Throws unless a commit would commit everything that was done. */
-  public void verify() throws SQLException {
-    closeStatements();
-    checkWhole();
-    if (dialect == Dialect.POSTGRESQL && (!sawEverything || (lease != null && lease.isExposed()))) {
-      Sql.execute(raw, "select 1"); // Fails in an aborted transaction.
-    }
-  }
-
-  /** Refuses all further use. */
-  public void end() {
+  /**
+   * Refuses all further use.
+   *
+   * @param wentWell whether the handler got to its end with no failure
+   */
+  public final void end(boolean wentWell) {
     owner = null;
+    abortIfMidOperation();
     closeStatements();
-    if (watch != null) {
-      watch.close();
+    if (session != null && session.isLeftBehind(wentWell)) {
+      lease.discardAtClose();
     }
   }
 
-  void checkAccess() throws SQLException {
-    if (!isAccessible()) {
-      throw refuse(GuardException.inaccessible());
+  final void close() {
+    if (Thread.currentThread().equals(owner)) {
+      onClose();
+    }
+  }
+
+  /** Any further statement, even the rollback, would wait for ever for such an operation to end. */
+  protected final void abortIfMidOperation() {
+    if (unwrapped && !lease.isAborted() && dialect.isMidOperation(raw)) {
+      lease.abortOn(Runnable::run);
+      onFailure(
+          GuardException.misuse(
+              "An operation on the driver's own connection, such as a COPY, was left open. End or cancel it in a finally block."));
+    }
+  }
+
+  /** Sends a statement of Handrail's own, whose failure counts like the handler's. */
+  public final void send(Sql.Action statement) throws SQLException {
+    start();
+    abortIfMidOperation();
+    try {
+      lease.run(null, statement);
+    } catch (Throwable e) {
+      fail(e);
+      throw e;
     }
   }
 
   @SuppressWarnings("ReferenceEquality")
-  boolean isAccessible() {
-    return owner == Thread.currentThread();
+  final void checkAccess() throws SQLException {
+    if (owner != Thread.currentThread()) {
+      throw refuse(GuardException.inaccessible());
+    }
   }
 
-  boolean hasEnded() {
+  protected final boolean isUnwrapped() {
+    return unwrapped;
+  }
+
+  /** Returns a number that grows with each write that is sent, queued or added to a batch. */
+  public final long writes() {
+    return writes;
+  }
+
+  protected final long countWrite() {
+    return ++writes;
+  }
+
+  /**
+   * Empties the JDBC batches that were begun since {@link #writes} had this value, because no
+   * rollback reaches them. Returns false if such writes are left, in a batch with older ones.
+   */
+  public final boolean dropBatchesSince(long writesBefore) {
+    boolean dropped = true;
+    for (GuardedStatement open = newestStatement; open != null; open = open.older) {
+      dropped &= open.dropBatchSince(writesBefore);
+    }
+    return dropped;
+  }
+
+  /** Sets something to run before the connection's first use. */
+  public final void startWith(Sql.Action action) {
+    first = action;
+  }
+
+  /** Runs what {@link #startWith} set, unless it has run. If it fails, the transaction is lost. */
+  public final void start() throws SQLException {
+    Sql.Action action = first;
+    if (action != null) {
+      first = null;
+      try {
+        action.run();
+      } catch (Throwable e) {
+        onLoss(e);
+        throw e;
+      }
+    }
+  }
+
+  /** Starts a call on the connection itself, which may be the first. */
+  final void enter(@Nullable Statement statement) throws SQLException {
+    start();
+    lease.enter(statement);
+  }
+
+  final boolean hasEnded() {
     return owner == null;
   }
 
-  public void checkWhole() throws SQLException {
-    Throwable first = failure;
-    if (first != null) {
-      throw GuardException.doomed(first);
-    }
-  }
-
-  /** Remembers a refusal, because some libraries swallow the exception. */
-  GuardException refuse(GuardException refusal) {
-    remember(refusal);
+  /** Records a refusal as well as throwing it, because some libraries swallow the exception. */
+  private GuardException refuse(GuardException refusal) {
+    onFailure(refusal);
     return refusal;
   }
 
-  GuardException forbid(String message) {
-    return refuse(GuardException.misuse(message));
+  /** Returns a misuse to throw. */
+  public final GuardException forbid(String advice) {
+    return refuse(GuardException.misuse(advice));
   }
 
-  SqlText inspect(String sql) throws SQLException {
+  protected final SqlText inspect(String sql) throws SQLException {
     checkAccess();
-    return permit(SqlText.of(sql, dialect));
+    SqlText text;
+    try {
+      text = SqlText.of(sql, dialect, raw);
+    } catch (SQLException e) {
+      fail(e);
+      throw e;
+    }
+    return permit(text);
   }
 
-  SqlText permit(SqlText text) throws SQLException {
-    SqlText.Effect effect = text.effect();
-    if (effect == SqlText.Effect.CONTROL) {
+  protected final SqlText permit(SqlText text) throws SQLException {
+    if (text.effect() == SqlText.Effect.CONTROL) {
       throw forbid(
           "SQL that begins or ends a transaction, or changes its mode, is refused on"
               + " ctx.connection(). A handler's result commits or rolls back.");
-    } else if (!transactional) {
-      // On SQLite it would begin a transaction that neither the driver nor the pool knows of.
-      if (effect.compareTo(SqlText.Effect.SAVEPOINT) >= 0 && raw.getAutoCommit()) {
-        throw forbid("A savepoint needs a transaction. Use a mutation.");
-      }
-      return text;
-    } else if (effect == SqlText.Effect.IMPLICIT_COMMIT) {
-      throw forbid(
-          "On this database such a statement (DDL, a block, dynamic SQL) can commit the open"
-              + " transaction. Run it in a migration or a non-transactional handler.");
-    } else if (effect == SqlText.Effect.UNTRACKABLE) {
-      throw forbid("Send a savepoint command on its own, not in a batch or a script.");
-    } else if (effect == SqlText.Effect.WRITE && supervisor.isReadOnly()) {
-      throw forbid("A query cannot write. Make the handler a mutation.");
     }
+    checkAllowed(text);
     return text;
   }
 
-  void beforeRun(@Nullable Statement statement, SqlText text) throws SQLException {
+  final void beforeRun(@Nullable Statement statement, SqlText text) throws SQLException {
     checkAccess();
-    if (transactional) {
-      // A rollback to a savepoint is the one way out of a failure.
-      if (text.effect() != SqlText.Effect.ROLLBACK_TO) {
-        checkWhole();
-      }
-      if (!text.savepoint().isEmpty()) {
-        savepoints().check(text);
-      }
-    } else {
-      checkNotLent();
+    abortIfMidOperation();
+    boolean touchesSession = !text.traits().isEmpty();
+    if (touchesSession && session == null) {
+      session = new SessionState();
     }
+    try {
+      checkMayRun(text);
+    } catch (SQLException e) {
+      if (touchesSession) {
+        requireNonNull(session).refused(text);
+      }
+      throw e;
+    }
+    onStart(text);
+    if (touchesSession) {
+      requireNonNull(session).sent(text);
+    }
+    lease.enter(statement);
+  }
+
+  protected final void checkMayRun(SqlText text) throws SQLException {
+    checkReady(text);
     if (supervisor.isStopped()) {
       throw refuse(GuardException.stopped());
     }
-    if (statement != null && supervisor.isStoppable()) {
-      if (watch == null || stopped == null) {
-        stopped = () -> supervisor.isStopped();
-        watch = database.watchdog.open();
-      }
-      watch.arm(statement, stopped);
-    }
   }
 
-  void beforeMove(Guarded cursor) throws SQLException {
+  final void afterRun(@Nullable Statement statement, SqlText succeeded) {
+    lease.exit();
+    if (session != null) {
+      session.succeeded(succeeded);
+    }
+    onSuccess(statement, succeeded);
+  }
+
+  final void beforeMove(Guarded cursor) throws SQLException {
     checkAccess();
     if (checksEveryRow) {
-      beforeRun(cursor.running(), SqlText.PLAIN);
+      checkMayRun(SqlText.PLAIN);
+      lease.enter(cursor.running());
     }
   }
 
-  void afterMove() {
-    if (watch != null) {
-      watch.disarm();
+  final void afterMove() {
+    if (checksEveryRow) {
+      lease.exit();
     }
   }
 
-  /** Its statements would otherwise run, unseen, in the transaction of the handler that has it. */
-  void checkNotLent() throws SQLException {
-    if (lease != null && lease.isLent()) {
-      throw forbid(
-          "This connection is lent to the handler that is being called. Use that handler's"
-              + " ctx.connection().");
-    }
-  }
-
-  void afterRun(SqlText succeeded) {
-    afterMove();
-    if (transactional && !succeeded.savepoint().isEmpty()) {
-      savepoints().record(succeeded);
-    }
-  }
-
-  /** A statement failed. */
-  void fail(Throwable e) {
+  /** A statement threw. */
+  public final void fail(Throwable e) {
     notice(e);
     if (!(e instanceof SQLException)) {
       // The driver may be halfway through a message, and would mistake one reply for another.
-      Eviction.abort(this::raw);
-      doom(e);
+      lease.abortOn(Runnable::run);
+      onLoss(e);
     } else if (!(e instanceof SQLFeatureNotSupportedException) || isFromServer(e)) {
-      // Libraries try for optional features and fall back.  Those never reach the database.
-      remember(e);
+      // Libraries try optional features and fall back. Such tries never reach the database.
+      onFailure(e);
     }
   }
 
-  /** Some call threw. A getter's error harms nothing, unless the driver asked the server. */
-  void notice(Throwable e) {
-    expose();
+  /** Any JDBC call threw. A getter's error harms nothing, unless the driver asked the server. */
+  final void notice(Throwable e) {
+    onBypass();
     SqlFault fault = SqlFault.in(e);
-    if (transactional && (fault == SqlFault.CONFLICT || fault == SqlFault.UNAVAILABLE)) {
-      doom(e);
-    } else if (dialect == Dialect.MARIADB && isFromServer(e)) {
-      // Any call may drain a streamed result, and so meet the error of the statement behind it.
-      remember(e);
+    lease.notice(fault);
+    if (fault == SqlFault.CONFLICT || fault == SqlFault.UNAVAILABLE) {
+      onLoss(e);
+    } else if (dialect.reportsErrorsLate() && isFromServer(e)) {
+      onFailure(e);
+    }
+  }
+
+  /** A getter threw. A value that does not fit it is a bug, not bad input as it is in a write. */
+  final void noticeInGetter(SQLException e) {
+    notice(e);
+    if (SqlFault.in(e) == SqlFault.OUT_OF_RANGE) {
+      e.addSuppressed(GuardException.misread());
     }
   }
 
@@ -275,58 +329,46 @@ public final class Guard {
     return e instanceof SQLException sql && sql.getErrorCode() > 0;
   }
 
-  private void remember(Throwable e) {
-    if (transactional && failure == null) {
-      failure = e;
-    }
-  }
-
-  void forgetFailure() {
-    failure = null;
-  }
-
-  /** Notes that the handler got an object through which it can reach the server unseen. */
-  <T extends @Nullable Object> T unguarded(T driverObject) {
-    expose();
+  /** Hands the handler an object through which it can reach the database unseen. */
+  final <T extends @Nullable Object> T unguarded(T driverObject) throws SQLException {
+    flushWrites();
+    onBypass();
+    unwrapped = true;
+    lease.watchThroughout();
     return driverObject;
   }
 
-  private void expose() {
-    sawEverything = false;
-    if (lease != null) {
-      lease.expose();
-    }
+  final <T extends @Nullable Object> T value(T value) throws SQLException {
+    boolean large = value instanceof Blob || value instanceof Clob;
+    return large && dialect.readsLargeObjectsLazily() ? unguarded(value) : value;
   }
 
-  /** PostgreSQL's large objects ask the server when they are read. */
-  <T extends @Nullable Object> T value(T value) {
-    boolean remote =
-        dialect == Dialect.POSTGRESQL && (value instanceof Blob || value instanceof Clob);
-    return remote ? unguarded(value) : value;
-  }
-
-  /** Another owner would pass a changed schema, for one, on to the pool's next borrower. */
-  void checkRestorable() throws SQLException {
-    if (lease == null) {
+  /** Another owner would pass a changed setting on to the pool's next borrower. */
+  final void checkRestorable() throws SQLException {
+    if (lease.foreign) {
       throw forbid(
           "The connection's settings cannot be changed while a transaction manager owns it, because"
-              + " nothing would restore them. Use SQL that ends with the transaction, such as SET LOCAL.");
+              + " nothing would restore them. Use SQL that ends with the transaction, such as SET"
+              + " LOCAL.");
     }
   }
 
-  void undoAtClose(Sql.Action action) {
-    if (lease != null) {
-      lease.undoAtClose(action);
-    }
+  final void undoAtClose(Sql.Action action) {
+    lease.undoAtClose(action);
   }
 
-  <T extends GuardedStatement> T track(T statement, SqlText text) {
+  /** Goes back to the schema and catalog in which the connection was lent. */
+  public final void restoreSchema() throws SQLException {
+    connection.restoreSchema();
+  }
+
+  final <T extends GuardedStatement> T track(T statement, SqlText text) {
     statement.prepared = text;
     return track(statement);
   }
 
   /** Links it into the list of open statements, which costs no allocation. */
-  <T extends GuardedStatement> T track(T statement) {
+  final <T extends GuardedStatement> T track(T statement) {
     statement.older = newestStatement;
     if (newestStatement != null) {
       newestStatement.newer = statement;
@@ -335,7 +377,7 @@ public final class Guard {
     return statement;
   }
 
-  void untrack(GuardedStatement statement) {
+  final void untrack(GuardedStatement statement) {
     if (statement.newer == null) {
       newestStatement = statement.older;
     } else {
@@ -348,8 +390,8 @@ public final class Guard {
     statement.newer = null;
   }
 
-  /** An open cursor would block SQLite's commit, and may hold an error not yet read. */
-  private void closeStatements() {
+  /** An open cursor can block the commit, or hold an error that has not been read yet. */
+  protected final void closeStatements() {
     while (newestStatement != null) {
       try {
         newestStatement.release();

@@ -7,26 +7,38 @@ import org.jspecify.annotations.Nullable;
 public final class GuardException extends SQLException {
   private static final String INVALID_STATE = "25000";
 
-  private final boolean misuse;
-
-  private GuardException(String message, String state, @Nullable Throwable cause, boolean misuse) {
-    super(message, state, cause);
-    this.misuse = misuse;
+  /** What it reports. */
+  public enum Kind {
+    /** The handler did something that cannot work. The message is advice. */
+    MISUSE,
+    /** The handler read a column as a type that cannot hold its value. */
+    MISREAD,
+    /** Something other than Handrail ended the transaction, and may have committed. */
+    TRANSACTION_ENDED,
+    /** The same, but a retry is safe, because the call's key was committed if anything was. */
+    ENDED_WITH_KEY,
+    OTHER
   }
 
-  /** The handler tried something that the guard forbids. */
-  public static GuardException misuse(String message) {
-    return new GuardException(message, INVALID_STATE, null, true);
+  private final Kind kind;
+
+  private GuardException(String message, String state, @Nullable Throwable cause, Kind kind) {
+    super(message, state, cause);
+    this.kind = kind;
+  }
+
+  public static GuardException misuse(String advice) {
+    return new GuardException(advice, INVALID_STATE, null, Kind.MISUSE);
   }
 
   public static GuardException inaccessible() {
     return misuse(
-        "A call's connection works only on the call's thread, and only until the call ends."
-            + " Do not keep it or pass it to another thread.");
+        "A call's connection works only on the call's thread, and only until the call ends or, outside"
+            + " a transaction, until it is closed. Do not keep it or pass it to another thread.");
   }
 
   public static GuardException stopped() {
-    return new GuardException("The call was canceled or timed out", "57014", null, false);
+    return new GuardException("The call was canceled or timed out", "57014", null, Kind.OTHER);
   }
 
   public static GuardException doomed(Throwable cause) {
@@ -35,19 +47,41 @@ public final class GuardException extends SQLException {
             + " before the statement and roll back to it.",
         INVALID_STATE,
         cause,
-        false);
+        Kind.OTHER);
   }
 
-  static GuardException commitRefused(Throwable cause) {
-    return new GuardException("The database refused the commit", "40000", cause, false);
+  public static GuardException endedByProcedure() {
+    return new GuardException(
+        "A stored procedure ended the transaction, so part of the change may have been saved. Take"
+            + " the commit or rollback out of it, or call it from a non-transactional handler.",
+        INVALID_STATE,
+        null,
+        Kind.TRANSACTION_ENDED);
+  }
+
+  /** The reason is attached as suppressed. As the cause, a deadlock would be retried. */
+  public static GuardException lostInProcedure(Throwable reason, boolean keyed) {
+    var doubt =
+        new GuardException(
+            "The transaction was lost in a stored procedure, which may have committed part of the"
+                + " change before that.",
+            INVALID_STATE,
+            null,
+            keyed ? Kind.ENDED_WITH_KEY : Kind.TRANSACTION_ENDED);
+    doubt.addSuppressed(reason);
+    return doubt;
+  }
+
+  static GuardException misread() {
+    String advice = "A column was read as a type that cannot hold its value. Use another getter.";
+    return new GuardException(advice, INVALID_STATE, null, Kind.MISREAD);
   }
 
   static GuardException unavailable(Throwable cause) {
-    return new GuardException("The data source gave no connection", "08001", cause, false);
+    return new GuardException("The data source gave no connection", "08001", cause, Kind.OTHER);
   }
 
-  /** Tells whether the message is advice for the handler's author. */
-  public boolean isMisuse() {
-    return misuse;
+  public static boolean is(@Nullable Throwable thrown, Kind kind) {
+    return thrown instanceof GuardException e && e.kind == kind;
   }
 }

@@ -19,6 +19,7 @@ class Guarded implements Wrapper {
   @Override
   public final <T> T unwrap(Class<T> type) throws SQLException {
     guard.checkAccess();
+    guard.start();
     // Asking for a standard interface is no way round the guard.
     return type.isInstance(this) ? type.cast(this) : guard.unguarded(delegate.unwrap(type));
   }
@@ -45,4 +46,10 @@ class Guarded implements Wrapper {
   @Nullable Statement running() {
     return null;
   }
+
+  /** A statement's batch gets another row, or else is sent or cleared. */
+  void noteBatch(boolean grows) {}
+
+  /** Some drivers drop the error of a streamed result when its statement is closed or run again. */
+  void drainResult() throws SQLException {}
 }

@@ -1,11 +1,10 @@
 package io.github.handrail.internal.jdbc;
 
+import io.github.handrail.internal.dialect.Sql;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.Savepoint;
-import java.sql.Statement;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -17,12 +16,19 @@ import org.jspecify.annotations.Nullable;
  * auto-commit mode the user may run transactions of their own. Changed settings are put back.
  */
 final class GuardedConnection extends ForwardingConnection {
+  /** Undoes the changes of schema and catalog, latest first. */
+  private Sql.Action schemaUndo = () -> {};
+
+  private boolean hasMoved;
+
   GuardedConnection(Guard guard, Connection raw) {
     super(guard, raw);
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    guard.close();
+  }
 
   @Override
   public boolean isClosed() throws SQLException {
@@ -42,28 +48,28 @@ final class GuardedConnection extends ForwardingConnection {
 
   @Override
   public boolean getAutoCommit() throws SQLException {
-    // The driver is not asked first, because SQLite's is not told of the transaction.
+    // The driver is not asked first, because it does not know of a transaction begun with SQL.
     guard.checkAccess();
-    return !guard.transactional && super.getAutoCommit();
+    return !guard.isTransactional() && super.getAutoCommit();
   }
 
   @Override
   public void setAutoCommit(boolean autoCommit) throws SQLException {
     if (autoCommit != getAutoCommit()) {
-      checkNotOurs("setAutoCommit(true)");
+      checkMayEnd("setAutoCommit(true)");
       super.setAutoCommit(autoCommit);
     }
   }
 
   @Override
   public void commit() throws SQLException {
-    checkNotOurs("commit()");
+    checkMayEnd("commit()");
     super.commit();
   }
 
   @Override
   public void rollback() throws SQLException {
-    checkNotOurs("rollback()");
+    checkMayEnd("rollback()");
     super.rollback();
   }
 
@@ -71,60 +77,38 @@ final class GuardedConnection extends ForwardingConnection {
   public void setTransactionIsolation(int level) throws SQLException {
     int original = getTransactionIsolation();
     if (level != original) {
-      checkNotOurs("A change of isolation");
+      checkMayEnd("A change of isolation");
       change(Connection::setTransactionIsolation, original, level);
     }
   }
 
-  private void checkHeld() throws SQLException {
+  private void checkMayEnd(String call) throws SQLException {
     guard.checkAccess();
-    guard.checkNotLent();
-  }
-
-  private void checkNotOurs(String what) throws SQLException {
-    checkHeld();
-    if (guard.transactional) {
-      throw guard.forbid(
-          what
-              + " is refused because Handrail owns this transaction. Return a success to commit or"
-              + " a failure to roll back, and set the isolation in HandlerOptions.");
-    }
+    guard.checkMayEnd(call);
   }
 
   @Override
   public Savepoint setSavepoint() throws SQLException {
-    checkHeld();
-    return guard.transactional
-        ? guard.savepoints().set(Savepoints.Origin.JDBC, null)
-        : super.setSavepoint();
+    guard.checkAccess();
+    return guard.setSavepoint(null);
   }
 
   @Override
   public Savepoint setSavepoint(String name) throws SQLException {
-    checkHeld();
-    return guard.transactional
-        ? guard.savepoints().set(Savepoints.Origin.JDBC, name)
-        : super.setSavepoint(name);
+    guard.checkAccess();
+    return guard.setSavepoint(name);
   }
 
   @Override
   public void rollback(Savepoint savepoint) throws SQLException {
-    checkHeld();
-    if (guard.transactional) {
-      guard.savepoints().rollbackTo(guard.savepoints().own(savepoint));
-    } else {
-      super.rollback(savepoint);
-    }
+    guard.checkAccess();
+    guard.rollbackTo(savepoint);
   }
 
   @Override
   public void releaseSavepoint(Savepoint savepoint) throws SQLException {
-    checkHeld();
-    if (guard.transactional) {
-      guard.savepoints().release(guard.savepoints().own(savepoint));
-    } else {
-      super.releaseSavepoint(savepoint);
-    }
+    guard.checkAccess();
+    guard.release(savepoint);
   }
 
   @Override
@@ -134,32 +118,40 @@ final class GuardedConnection extends ForwardingConnection {
 
   @Override
   public void setCatalog(String catalog) throws SQLException {
-    change(Connection::setCatalog, getCatalog(), catalog);
+    moveTo(Connection::setCatalog, getCatalog(), catalog);
   }
 
   @Override
   public void setSchema(String schema) throws SQLException {
-    String original = getSchema();
-    if (guard.dialect == Dialect.POSTGRESQL && !Objects.equals(original, schema)) {
-      restoreSearchPathAtClose();
-    }
-    change(Connection::setSchema, original, schema);
+    moveTo(Connection::setSchema, getSchema(), schema);
   }
 
-  /** The schema is only the path's first entry, and setting it drops the others. */
-  private void restoreSearchPathAtClose() throws SQLException {
-    try (Statement show = createStatement();
-        ResultSet row = show.executeQuery("show search_path")) {
-      row.next();
-      String path = row.getString(1);
-      guard.undoAtClose(
-          () -> {
-            try (var set =
-                guard.raw.prepareStatement("select set_config('search_path', ?, false)")) {
-              set.setString(1, path);
-              set.execute();
-            }
-          });
+  private void moveTo(Setter<String> setter, String original, String name) throws SQLException {
+    if (Objects.equals(original, name)) {
+      return;
+    }
+    guard.checkRestorable();
+    guard.flushWrites();
+    guard.send(() -> guard.dialect.beforeSetSchema(guard.raw, this::undoWithSchema));
+    set(setter, name);
+    undoWithSchema(() -> setter.set(guard.raw, original));
+  }
+
+  private void undoWithSchema(Sql.Action undo) {
+    hasMoved = true;
+    Sql.Action earlier = schemaUndo;
+    schemaUndo =
+        () -> {
+          undo.run();
+          earlier.run();
+        };
+    guard.undoAtClose(undo);
+  }
+
+  void restoreSchema() throws SQLException {
+    if (hasMoved) {
+      guard.flushWrites();
+      guard.send(schemaUndo);
     }
   }
 
@@ -203,13 +195,17 @@ final class GuardedConnection extends ForwardingConnection {
       return;
     }
     guard.checkRestorable();
+    set(setter, value);
+    guard.undoAtClose(() -> setter.set(guard.raw, original));
+  }
+
+  private <T extends @Nullable Object> void set(Setter<T> setter, T value) throws SQLException {
     try {
-      setter.set(guard.raw, value);
+      guard.lease.run(null, () -> setter.set(guard.raw, value));
     } catch (SQLException e) {
       guard.notice(e);
       throw e;
     }
-    guard.undoAtClose(() -> setter.set(guard.raw, original));
   }
 
   private interface Setter<T extends @Nullable Object> {

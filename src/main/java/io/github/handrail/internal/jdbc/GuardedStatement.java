@@ -1,5 +1,8 @@
 package io.github.handrail.internal.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -11,8 +14,12 @@ class GuardedStatement extends ForwardingStatement {
       AtomicIntegerFieldUpdater.newUpdater(GuardedStatement.class, "cancels");
 
   SqlText prepared = SqlText.PLAIN;
+  private @Nullable SqlText batch;
   @Nullable GuardedStatement older;
   @Nullable GuardedStatement newer;
+  // The guard's count of writes at the first and the last row of the unsent batch, else 0.
+  private long firstBatched;
+  private long lastBatched;
   private final Statement delegate;
   private volatile boolean closed;
   private volatile int cancels;
@@ -29,19 +36,36 @@ class GuardedStatement extends ForwardingStatement {
 
   @Override
   final SqlText prepared() {
-    return prepared;
+    return batch == null ? prepared : batch;
   }
 
   @Override
   public final void addBatch(String sql) throws SQLException {
-    guard.permit(guard.inspect(sql).and(SqlText.PLAIN));
+    batch = guard.permit(guard.inspect(sql).and(requireNonNullElse(batch, SqlText.PLAIN)));
     super.addBatch(sql);
   }
 
   @Override
+  final void noteBatch(boolean grows) {
+    lastBatched = grows ? guard.countWrite() : 0;
+    firstBatched = grows && firstBatched != 0 ? firstBatched : lastBatched;
+  }
+
+  final boolean dropBatchSince(long writesBefore) {
+    try {
+      if (firstBatched > writesBefore) {
+        clearBatch();
+      }
+      return lastBatched <= writesBefore;
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  @Override
   public final void setQueryTimeout(int seconds) throws SQLException {
-    // H2 sets it for the session, so it would reach the pool's next borrower.
-    int original = guard.dialect == Dialect.H2 ? getQueryTimeout() : seconds;
+    // Where it stays on the session, it would reach the pool's next borrower.
+    int original = guard.dialect.keepsQueryTimeout() ? getQueryTimeout() : seconds;
     if (original != seconds) {
       guard.undoAtClose(
           () -> {
@@ -89,9 +113,24 @@ class GuardedStatement extends ForwardingStatement {
     closed = true;
     // Some drivers cancel whatever the connection runs next, even for its next borrower.
     while (cancels > 0) {
-      Watch.pause();
+      Threads.pause(Watch.PAUSE_NANOS);
     }
     guard.untrack(this);
-    delegate.close();
+    guard.lease.enter(delegate);
+    try (delegate) {
+      drainResult();
+    } finally {
+      guard.lease.exit();
+    }
+  }
+
+  @Override
+  final void drainResult() throws SQLException {
+    if (guard.dialect.reportsErrorsLate() && !delegate.isClosed() && delegate.getFetchSize() != 0) {
+      ResultSet rows = delegate.getResultSet();
+      if (rows != null) {
+        rows.close();
+      }
+    }
   }
 }

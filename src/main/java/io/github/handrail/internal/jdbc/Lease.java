@@ -1,43 +1,70 @@
 package io.github.handrail.internal.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
+import io.github.handrail.internal.dialect.Dialect;
+import io.github.handrail.internal.dialect.Pipelining;
+import io.github.handrail.internal.dialect.Sql;
+import io.github.handrail.internal.dialect.SqlFault;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.sql.Wrapper;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A borrowed connection. It goes back as it was lent, or is discarded: auto-commit is never
  * switched on, which would commit, unless the transaction is known to have ended.
+ *
+ * <p>Whatever may wait for the database runs between {@link #enter} and {@link #exit}, so that the
+ * wait ends when the supervising call must stop.
  */
 public final class Lease implements AutoCloseable {
-  /** Stands for the connection's own isolation level. */
-  public static final int DEFAULT_ISOLATION = Connection.TRANSACTION_NONE;
+  public final Database database;
+  public final Connection connection;
 
-  private static final int SQLITE_BUSY = 5;
+  /** Whether another transaction owner borrowed the connection, and will give it back. */
+  public final boolean foreign;
 
-  final Database database;
-  final Connection connection;
   private final @Nullable Lease lender;
+  private Supervisor supervisor = Supervisor.NONE;
+  private @Nullable Watch watch;
   private @Nullable Deque<Sql.Action> undo;
   private @Nullable Boolean originalAutoCommit;
   private boolean inTransaction;
-  private boolean sqlite;
+  private boolean committing;
+  private boolean stray;
+  private boolean readOnly;
+  private @Nullable Integer isolation;
   private boolean lent;
-  private boolean exposed;
+  private boolean bypassed;
+  private boolean watchedThroughout;
+  private boolean unfit;
+  private volatile boolean aborted;
   private boolean ended;
 
-  Lease(Database database, Connection connection, @Nullable Lease lender) {
+  Lease(Database database, Connection connection, @Nullable Lease lender, boolean foreign) {
     this.database = database;
     this.connection = connection;
     this.lender = lender;
+    this.foreign = foreign;
   }
 
-  public Connection connection() {
-    return connection;
+  /** Stands for the connection of another owner's transaction. */
+  public static Lease ofOwner(Database database, Connection connection, boolean readOnly) {
+    var lease = new Lease(database, connection, null, true);
+    lease.readOnly = readOnly;
+    return lease;
+  }
+
+  public Dialect dialect() throws SQLException {
+    return database.dialect(connection);
+  }
+
+  public Pipelining pipelining() throws SQLException {
+    return dialect().pipelining(connection);
   }
 
   /** Tells whether it has been closed or discarded. */
@@ -51,12 +78,12 @@ public final class Lease implements AutoCloseable {
   }
 
   /** Notes that the server may have been reached, or may yet be, other than through the guard. */
-  void expose() {
-    exposed = true;
+  void noteBypass() {
+    bypassed = true;
   }
 
-  boolean isExposed() {
-    return exposed || (lender != null && lender.isExposed());
+  public boolean wasBypassed() {
+    return bypassed || (lender != null && lender.wasBypassed());
   }
 
   Lease lend(Database borrower) throws SQLException {
@@ -66,62 +93,127 @@ public final class Lease implements AutoCloseable {
               + " ctx.connection(). End it and switch auto-commit back on first.");
     }
     lent = true;
-    return new Lease(borrower, connection, this);
+    return new Lease(borrower, connection, this, false);
+  }
+
+  /** Lets a call decide when to stop waiting. Returns the one that did so before. */
+  public Supervisor superviseBy(Supervisor next) throws SQLException {
+    if (watch == null && next.isStoppable()) {
+      watch = new Watch(this);
+      if (watchedThroughout) {
+        watch.enter(null);
+      }
+    }
+    if (watch != null) {
+      watch.superviseBy(next);
+    }
+    Supervisor previous = supervisor;
+    supervisor = next;
+    return previous;
+  }
+
+  /** Starts a wait for the database, with the statement to cancel if there is one. */
+  public void enter(@Nullable Statement statement) {
+    if (watch != null) {
+      watch.enter(statement);
+    }
+  }
+
+  public void exit() {
+    if (watch != null) {
+      watch.exit();
+    }
+  }
+
+  /** Takes the connection to be waiting from now on, because there is no telling when it is. */
+  public void watchThroughout() {
+    if (!watchedThroughout) {
+      watchedThroughout = true;
+      enter(null);
+    }
+  }
+
+  /** Runs a step of Handrail's own. */
+  public void run(@Nullable Statement statement, Sql.Action step) throws SQLException {
+    enter(statement);
+    try {
+      step.run();
+    } catch (SQLException e) {
+      notice(SqlFault.in(e));
+      throw e;
+    } finally {
+      exit();
+    }
+  }
+
+  /** A pool may lend a connection again that is dead, or whose server is no longer the primary. */
+  public void notice(@Nullable SqlFault fault) {
+    unfit |= fault == SqlFault.UNAVAILABLE || (fault == SqlFault.READ_ONLY && !readOnly);
+  }
+
+  /** Keeps the connection from the pool's next borrower. */
+  public void discardAtClose() {
+    unfit = true;
+  }
+
+  /** Tells whether it would be discarded at close, and leaves that to the caller. */
+  public boolean takeOverDiscard() {
+    boolean wasUnfit = unfit;
+    unfit = false;
+    return wasUnfit;
+  }
+
+  /** Cuts the connection off, which rolls its transaction back. Any thread may call it. */
+  void abortOn(Executor executor) {
+    aborted = true;
+    executor.execute(() -> Eviction.abort(this));
+  }
+
+  boolean isAborted() {
+    return aborted;
   }
 
   public void useAutoCommit() throws SQLException {
-    setAutoCommit(true);
+    run(null, () -> setAutoCommit(true));
   }
 
-  /** Fails a statement when the server says nothing for this long, where there is a server. */
-  public void limitSilence(int millis) throws SQLException {
-    Dialect dialect = database.dialect(connection);
-    if (dialect == Dialect.POSTGRESQL || dialect == Dialect.MARIADB) {
-      int original = connection.getNetworkTimeout();
-      undoAtClose(() -> connection.setNetworkTimeout(Runnable::run, original));
-      connection.setNetworkTimeout(Runnable::run, millis);
-    }
+  /** Says how its transactions begin. A null isolation level stands for the connection's own. */
+  public void prepare(boolean readOnly, @Nullable Integer isolation) {
+    this.readOnly = readOnly;
+    this.isolation = isolation;
   }
 
-  public void begin(boolean readOnly, int isolation) throws SQLException {
-    Dialect dialect = database.dialect(connection);
-    sqlite = dialect == Dialect.SQLITE;
-    // SQLite's driver begins the next transaction inside commit(), and can throw after committing.
-    setAutoCommit(sqlite);
-    inTransaction = true;
-    if (sqlite) {
-      // A writer takes its lock at once, because a later upgrade fails without waiting.
-      Sql.execute(connection, readOnly ? "begin" : "begin immediate");
-      return;
+  /**
+   * Begins a transaction, unless one is open. Another owner's goes on after a commit or rollback.
+   */
+  public void begin() throws SQLException {
+    if (ended) {
+      throw GuardException.unavailable(new SQLException("The connection was discarded"));
     }
-    // Only on PostgreSQL does this both work and cost no round trip.
-    if (readOnly && dialect == Dialect.POSTGRESQL && !connection.isReadOnly()) {
-      undoAtClose(() -> connection.setReadOnly(false));
-      connection.setReadOnly(true);
-    }
-    if (isolation != DEFAULT_ISOLATION) {
-      isolate(dialect, isolation);
-    }
-  }
-
-  private void isolate(Dialect dialect, int isolation) throws SQLException {
-    if (dialect == Dialect.POSTGRESQL) {
-      // Ends with the transaction, so it needs no reset and is safe behind a transaction pooler.
-      Sql.execute(
-          connection,
-          switch (isolation) {
-            case Connection.TRANSACTION_SERIALIZABLE ->
-                "set transaction isolation level serializable";
-            case Connection.TRANSACTION_REPEATABLE_READ ->
-                "set transaction isolation level repeatable read";
-            default -> "set transaction isolation level read committed";
+    setCommitting(false);
+    if (foreign) {
+      inTransaction = true;
+    } else if (!inTransaction) {
+      Dialect dialect = dialect();
+      run(
+          null,
+          () -> {
+            // If even this fails, the connection is dead, though some drivers' errors do not say
+            // so.
+            boolean wasUnfit = unfit;
+            unfit = true;
+            setAutoCommit(dialect.beginsWithSql());
+            unfit = wasUnfit;
+            inTransaction = true;
+            dialect.begin(connection, readOnly, isolation, this::undoAtClose);
           });
-      return;
     }
-    int original = connection.getTransactionIsolation();
-    if (original != isolation) {
-      undoAtClose(() -> connection.setTransactionIsolation(original));
-      connection.setTransactionIsolation(isolation);
+  }
+
+  private void setCommitting(boolean now) {
+    committing = now;
+    if (watch != null) {
+      watch.setCommitting(now);
     }
   }
 
@@ -134,20 +226,6 @@ public final class Lease implements AutoCloseable {
     }
   }
 
-  /** Rolls back what a user of the auto-commit connection began and left open. */
-  public void endStrayTransaction() throws SQLException {
-    try {
-      inTransaction = !ended && !connection.getAutoCommit();
-    } catch (Throwable e) {
-      discard(e);
-      throw e;
-    }
-    if (inTransaction && originalAutoCommit == null) {
-      originalAutoCommit = true;
-    }
-    rollback();
-  }
-
   void undoAtClose(Sql.Action action) {
     if (undo == null) {
       undo = new ArrayDeque<>(2);
@@ -155,85 +233,120 @@ public final class Lease implements AutoCloseable {
     undo.push(action);
   }
 
+  /** Prepares for the commit. From now on a cancellation no longer counts. */
+  public void beginCommit() throws SQLException {
+    if (database.mayHideWarnings()) {
+      run(null, () -> database.showWarnings(connection));
+    }
+    setCommitting(true);
+  }
+
+  /**
+   * Commits.
+   *
+   * @throws SQLWarning if the database committed, but warns that the commit may not last
+   */
   public void commit() throws SQLException {
-    if (sqlite) {
-      commitSqlite();
-    } else {
-      connection.commit();
+    if (!committing) {
+      beginCommit();
     }
-    inTransaction = false;
+    run(null, usesDriver() ? connection::commit : () -> dialect().commit(connection));
+    committedBy(connection);
   }
 
-  private void commitSqlite() throws SQLException {
+  /**
+   * Notes a commit that returned normally.
+   *
+   * @param committer the connection, or the statement whose text ended with the commit
+   * @throws SQLWarning if the database warns that the commit may not last
+   */
+  public void committedBy(Wrapper committer) throws SQLWarning {
+    inTransaction = false;
+    SQLWarning doubt = doubtAboutCommit(committer);
+    if (doubt != null) {
+      throw doubt;
+    }
+  }
+
+  /** Returns the database's warning that a commit may not last, if it gave one. */
+  public @Nullable SQLWarning doubtAboutCommit(Wrapper committer) {
     try {
-      Sql.execute(connection, "commit");
-    } catch (SQLException e) {
-      // A commit that cannot get its lock leaves the transaction open.
-      throw SqlFault.isFrom(e, "org.sqlite.") && e.getErrorCode() == SQLITE_BUSY
-          ? GuardException.commitRefused(e)
-          : e;
+      SQLWarning doubt = dialect().doubtAboutCommit(committer);
+      unfit |= doubt != null; // It may stay on the connection, where the next commit would find it.
+      return doubt;
+    } catch (Throwable closedSince) {
+      return null;
     }
-  }
-
-  /** Runs a statement whose text ends with {@code commit}. */
-  void commitWith(PreparedStatement last) throws SQLException {
-    last.execute();
-    inTransaction = false;
   }
 
   /** Rolls back, or else discards the connection so that nobody can commit the work. */
   public void rollback() throws SQLException {
-    if (!inTransaction || ended) {
-      return;
-    }
-    try {
-      if (sqlite) {
-        rollbackSqlite();
-      } else {
-        connection.rollback();
-      }
+    if (inTransaction && !ended) {
+      orDiscard(
+          () -> {
+            if (usesDriver()) {
+              connection.rollback();
+            } else {
+              dialect().rollback(connection);
+            }
+          });
       inTransaction = false;
-    } catch (Throwable e) {
-      discard(e);
-      throw e;
     }
   }
 
-  private void rollbackSqlite() throws SQLException {
-    try {
-      Sql.execute(connection, "rollback");
-    } catch (SQLException e) {
-      // SQLite rolls back by itself after some errors, and then objects to being asked.
-      if (!String.valueOf(e.getMessage()).contains("no transaction is active")) {
-        throw e;
+  /** Someone else's transaction was begun through the driver, which must hear of its end. */
+  private boolean usesDriver() throws SQLException {
+    return (stray || foreign) && dialect().beginsWithSql();
+  }
+
+  /** Closes it after others have used it, rolling back any transaction that they left open. */
+  public void closeAfterUse() throws SQLException {
+    if (!ended && !foreign) {
+      orDiscard(
+          () -> {
+            if (bypassed) {
+              // It may have been closed beneath the pool, which some drivers' getters do not show.
+              connection.createStatement().close();
+            }
+            inTransaction = !connection.getAutoCommit();
+          });
+      stray = inTransaction;
+      if (inTransaction && originalAutoCommit == null) {
+        originalAutoCommit = true;
       }
     }
+    close();
   }
 
   @Override
   public void close() throws SQLException {
-    rollback();
+    if (!foreign) {
+      rollback();
+    }
+    if (!ended && !unfit && (undo != null || originalAutoCommit != null)) {
+      orDiscard(this::restore);
+    }
+    endWatch();
     if (ended) {
       return;
-    }
-    try {
-      restore();
-    } catch (Throwable e) {
-      discard(e);
-      throw e;
+    } else if (unfit || aborted) {
+      discard(null);
+      return;
     }
     ended = true;
-    if (lender == null) {
-      connection.close();
-    } else {
+    if (lender != null) {
       lender.lent = false;
+    } else if (!foreign) {
+      connection.close();
     }
   }
 
   private void restore() throws SQLException {
     if (undo != null) {
       // Some settings are SQL, which must not open a transaction for the next borrower to find.
-      setAutoCommit(true);
+      if (!foreign) {
+        setAutoCommit(true);
+      }
       for (Sql.Action action : undo) {
         action.run();
       }
@@ -243,10 +356,33 @@ public final class Lease implements AutoCloseable {
     }
   }
 
-  private void discard(Throwable reason) {
+  /** Runs a step without which the connection is not fit to be used again. */
+  private void orDiscard(Sql.Action step) throws SQLException {
+    try {
+      // A pool that has seen the connection die answers with an error that would hide the real one.
+      if (aborted || connection.isClosed()) {
+        discard(null);
+      } else {
+        run(null, step);
+      }
+    } catch (Throwable e) {
+      discard(e);
+      throw e;
+    }
+  }
+
+  private void endWatch() {
+    if (watch != null) {
+      watch.close();
+      watch = null;
+    }
+  }
+
+  private void discard(@Nullable Throwable reason) {
+    endWatch();
     for (Lease lease = this; lease != null; lease = lease.lender) {
       lease.ended = true;
     }
-    Eviction.discard(requireNonNull(database.pool), connection, reason);
+    Eviction.discard(database.pool, connection, reason);
   }
 }

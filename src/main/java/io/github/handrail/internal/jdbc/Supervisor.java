@@ -1,7 +1,13 @@
 package io.github.handrail.internal.jdbc;
 
-/** The call whose code is using a guarded connection. The defaults suit a hook. */
+/** The call whose code is using a connection. */
 public interface Supervisor {
+  /** For work that nothing stops, such as a hook. */
+  Supervisor NONE = () -> Long.MAX_VALUE;
+
+  /** Returns the time until its deadline, or {@code Long.MAX_VALUE} if it has none. */
+  long nanosLeft();
+
   /** Tells whether it has a timeout or a cancellation, and so needs its statements watched. */
   default boolean isStoppable() {
     return false;
@@ -12,15 +18,12 @@ public interface Supervisor {
     return false;
   }
 
+  /** Returns how long the database has to answer once it must stop. */
+  default long graceNanos() {
+    return 1_000_000_000;
+  }
+
   default boolean isReadOnly() {
     return false;
   }
-
-  /** Returns a marker for the hooks that are waiting for the commit so far. */
-  default int mark() {
-    return 0;
-  }
-
-  /** Forgets the hooks since a marker, because their work was rolled back. */
-  default void undoTo(int mark) {}
 }

@@ -1,88 +1,162 @@
 package io.github.handrail.internal.jdbc;
 
-import static java.util.Objects.requireNonNull;
-
+import io.github.handrail.internal.dialect.Dialect;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cancels one connection's running statement once its call must stop.
+ * Ends one connection's wait for the database once its call must stop. First it cancels the running
+ * statement. If the database has still not answered after the call's grace period, it aborts the
+ * connection.
  *
  * <p>A cancel is aimed at the connection, not the statement, so a late one would kill whatever runs
- * next. The canceller therefore takes the statement out of {@link #running} for as long as it
- * works, and the caller cannot move on until it is back.
+ * next. The caller therefore goes on only when no cancel is in flight, or the connection is
+ * aborted.
  */
-final class Watch implements AutoCloseable {
+final class Watch implements Watchdog.Watched {
+  /** How long to give a canceller before looking again. */
+  static final long PAUSE_NANOS = 100_000;
+
+  /** Even a step that starts after the grace period, such as the rollback, gets this long. */
+  private static final long SHORTEST_STEP_NANOS = 250_000_000;
+
+  private static final long FIRST_REPEAT_NANOS = 10_000_000;
+  private static final long LONGEST_REPEAT_NANOS = 1_000_000_000;
+
+  private final Lease lease;
+  private final Dialect dialect;
   private final Watchdog watchdog;
-  private final AtomicReference<@Nullable Statement> running = new AtomicReference<>();
-  private @Nullable Statement armed;
-  private @Nullable BooleanSupplier stopped; // Published by the write to running.
+  private final SocketTimeout socketTimeout;
 
-  Watch(Watchdog watchdog) {
-    this.watchdog = watchdog;
+  // All guarded by this object's lock.
+  private Supervisor supervisor = Supervisor.NONE;
+  private boolean committing;
+  private int depth;
+  private boolean justEntered;
+  private long enteredAt;
+  private @Nullable Statement running;
+  private boolean stopped;
+  private long stoppedAt;
+  private long nextCancelAt;
+  private long repeatNanos;
+  private boolean cancelQueued;
+  private boolean cancelInFlight;
+
+  Watch(Lease lease) throws SQLException {
+    this.lease = lease;
+    this.dialect = lease.dialect();
+    this.watchdog = lease.database.watchdog;
+    this.socketTimeout = new SocketTimeout(lease.connection);
+    watchdog.add(this);
   }
 
-  void arm(Statement statement, BooleanSupplier stopped) {
-    this.armed = statement;
-    this.stopped = stopped;
-    running.setRelease(statement);
+  synchronized void superviseBy(Supervisor next) {
+    supervisor = next;
+    stopped = false;
   }
 
-  void disarm() {
-    while (armed != null && !running.compareAndSet(armed, null)) {
-      pause();
+  /**
+   * While committing, only the deadline aborts. Writes that travel with the commit are still
+   * cancelled.
+   */
+  synchronized void setCommitting(boolean now) {
+    committing = now;
+  }
+
+  /** The caller starts to wait for the database, perhaps for a statement that can be cancelled. */
+  void enter(@Nullable Statement statement) {
+    Supervisor call;
+    synchronized (this) {
+      depth++;
+      justEntered = true;
+      running = statement;
+      call = supervisor;
     }
-    armed = null;
+    if (dialect.isRemote()) {
+      long left = call.nanosLeft();
+      socketTimeout.limitTo(
+          left == Long.MAX_VALUE ? left : Math.max(left + call.graceNanos(), SHORTEST_STEP_NANOS));
+    }
   }
 
-  /** Gives a canceller a moment to finish. An interrupt neither cuts it short nor is lost. */
-  static void pause() {
-    boolean interrupted = Thread.interrupted();
-    LockSupport.parkNanos(100_000);
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+  void exit() {
+    while (!tryExit()) {
+      Threads.pause(PAUSE_NANOS);
     }
+  }
+
+  private synchronized boolean tryExit() {
+    running = null;
+    if (cancelInFlight && !lease.isAborted()) {
+      return false;
+    }
+    depth = Math.max(0, depth - 1);
+    return true;
+  }
+
+  void close() {
+    watchdog.remove(this);
+    synchronized (this) {
+      depth = 0;
+      running = null;
+    }
+    socketTimeout.restore();
   }
 
   @Override
-  public void close() {
-    disarm();
-    watchdog.forget(this);
-  }
-
-  void poll() {
-    Statement statement = running.get();
-    if (statement != null && mustStop()) {
-      // A cancel may open a connection of its own, and must not hold up other calls' timeouts.
-      Daemons.start("handrail-cancel", () -> cancel(statement));
+  public synchronized void poll(long now) {
+    // A step is timed from the first poll that sees it, which spares the caller a look at the
+    // clock.
+    if (justEntered) {
+      justEntered = false;
+      enteredAt = now;
+      nextCancelAt = now;
+      repeatNanos = FIRST_REPEAT_NANOS;
     }
-  }
-
-  private boolean mustStop() {
-    return requireNonNull(stopped).getAsBoolean();
-  }
-
-  private void cancel(Statement statement) {
-    if (!running.compareAndSet(statement, null)) {
+    boolean wasStopped = stopped;
+    stopped = committing ? supervisor.nanosLeft() <= 0 : supervisor.isStopped();
+    stoppedAt = wasStopped ? stoppedAt : now;
+    if (depth == 0 || lease.isAborted() || !(stopped || supervisor.isStopped())) {
       return;
     }
+    boolean silent =
+        stopped
+            && now - stoppedAt >= supervisor.graceNanos()
+            && now - enteredAt >= SHORTEST_STEP_NANOS;
+    if (silent && dialect.isRemote()) {
+      lease.abortOn(watchdog.aborts);
+    } else if (running != null && !cancelQueued && now - nextCancelAt >= 0) {
+      // A driver ignores a cancel that comes too early, so it is repeated, less and less often.
+      nextCancelAt = now + repeatNanos;
+      repeatNanos = Math.min(2 * repeatNanos, LONGEST_REPEAT_NANOS);
+      watchdog.cancels.execute(this::cancel);
+      cancelQueued = true;
+    }
+  }
+
+  private void cancel() {
+    Statement statement;
+    synchronized (this) {
+      // Asked again, because the connection may be working for another call by now.
+      statement = supervisor.isStopped() && !lease.isAborted() ? running : null;
+      cancelInFlight = statement != null;
+    }
     try {
-      // Asked again because the statement may be running for another call by now.
-      if (mustStop()) {
-        statement.cancel();
+      if (statement != null) {
+        dialect.cancel(statement);
       }
     } catch (SQLFeatureNotSupportedException e) {
-      // The call stops when the statement ends.
-    } catch (SQLException | RuntimeException e) {
+      // The call stops when the statement ends, or when the connection is aborted.
+    } catch (Throwable e) {
       // The failed cancel may yet arrive, so the connection must not be used again.
-      Eviction.abort(statement::getConnection);
+      lease.abortOn(Runnable::run);
     } finally {
-      running.set(statement);
+      synchronized (this) {
+        cancelQueued = false;
+        cancelInFlight = false;
+      }
     }
   }
 }

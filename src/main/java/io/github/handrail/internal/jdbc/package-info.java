@@ -1,4 +1,4 @@
-/** The connection guard, SQL fault classification, dialects and the key table. Not API. */
+/** Borrowed connections, and the guard that stands between them and a handler. Not API. */
 @NullMarked
 package io.github.handrail.internal.jdbc;
 

@@ -1,7 +1,5 @@
 package io.github.handrail.internal.json;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -9,10 +7,11 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TimeZone;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JsonParser;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
@@ -20,24 +19,14 @@ import tools.jackson.databind.JavaType;
 import tools.jackson.databind.KeyDeserializer;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
-import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.ext.jdk8.OptionalDoubleDeserializer;
+import tools.jackson.databind.ext.jdk8.OptionalIntDeserializer;
+import tools.jackson.databind.ext.jdk8.OptionalLongDeserializer;
+import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.ArrayType;
 
 /** Refuses the lossy readings of numbers and dates for which Jackson has no switch. */
 final class LosslessScalars extends ValueDeserializerModifier {
-  private static final Set<Class<?>> NUMBERS =
-      Set.of(
-          byte.class,
-          Byte.class,
-          byte[].class,
-          float.class,
-          Float.class,
-          float[].class,
-          double.class,
-          Double.class,
-          double[].class,
-          BigInteger.class,
-          BigDecimal.class);
   private static final Set<Class<?>> DATES =
       Set.of(
           Instant.class,
@@ -48,15 +37,28 @@ final class LosslessScalars extends ValueDeserializerModifier {
           LocalTime.class,
           Duration.class,
           TimeZone.class);
-  private static final int MAX_SCALE = 9_999;
+
+  /** Jackson shows its readers of optional numbers to no modifier, so they are replaced. */
+  static SimpleModule module() {
+    return new SimpleModule("handrail-lossless")
+        .setDeserializerModifier(new LosslessScalars())
+        .addDeserializer(OptionalInt.class, numbers(new OptionalIntDeserializer()))
+        .addDeserializer(OptionalLong.class, numbers(new OptionalLongDeserializer()))
+        .addDeserializer(OptionalDouble.class, numbers(new OptionalDoubleDeserializer()));
+  }
+
+  @SuppressWarnings("unchecked") // It returns what the standard one does.
+  private static <T> ValueDeserializer<T> numbers(ValueDeserializer<T> standard) {
+    return (ValueDeserializer<T>) new LosslessNumbers(standard, standard.handledType());
+  }
 
   @Override
   public ValueDeserializer<?> modifyDeserializer(
       DeserializationConfig config, BeanDescription.Supplier bean, ValueDeserializer<?> standard) {
     if (!isBuiltIn(standard)) {
       return standard;
-    } else if (NUMBERS.contains(bean.getBeanClass())) {
-      return new Numbers(standard);
+    } else if (LosslessNumbers.reads(bean.getBeanClass())) {
+      return new LosslessNumbers(standard, bean.getBeanClass());
     }
     return DATES.contains(bean.getBeanClass()) ? new LosslessDates(standard, null) : standard;
   }
@@ -91,49 +93,5 @@ final class LosslessScalars extends ValueDeserializerModifier {
       BeanDescription.Supplier bean,
       ValueDeserializer<?> standard) {
     return modifyDeserializer(config, bean, standard);
-  }
-
-  private static final class Numbers extends DelegatingDeserializer {
-    Numbers(ValueDeserializer<?> standard) {
-      super(standard);
-    }
-
-    @Override
-    protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
-      return new Numbers(standard);
-    }
-
-    @Override
-    public Object deserialize(JsonParser parser, DeserializationContext context) {
-      // Members that stand before a type id are replayed from a buffer, by another parser.
-      JsonParser strict =
-          parser instanceof StrictParser ? parser : new StrictParser(parser, Integer.MAX_VALUE);
-      Object value = super.deserialize(strict, context);
-      if (!isFinite(value)) {
-        throw StrictParser.misfit(parser, double.class);
-      }
-      return value;
-    }
-
-    private static boolean isFinite(@Nullable Object value) {
-      if (value instanceof BigDecimal decimal) {
-        // Adding 1 to 1e999999999 would fill the heap.
-        return Math.abs((long) decimal.scale()) <= MAX_SCALE;
-
-      } else if (value == null || value instanceof BigInteger) {
-        return value != null; // Jackson takes the string "null" for a null.
-      }
-      boolean finite = !(value instanceof Number number) || Double.isFinite(number.doubleValue());
-      if (value instanceof double[] numbers) {
-        for (double number : numbers) {
-          finite &= Double.isFinite(number);
-        }
-      } else if (value instanceof float[] numbers) {
-        for (float number : numbers) {
-          finite &= Float.isFinite(number);
-        }
-      }
-      return finite;
-    }
   }
 }

@@ -1,8 +1,6 @@
 package io.github.handrail.internal.json;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.sql.Timestamp;
 import java.util.Calendar;
 import java.util.Date;
@@ -32,11 +30,9 @@ final class Mappers {
   static JsonMapper strict(@Nullable JsonMapper host) {
     JsonMapper.Builder builder =
         lossless(host)
+            .addModule(LosslessScalars.module())
             .addModule(
-                new SimpleModule("handrail-lossless")
-                    .setDeserializerModifier(new LosslessScalars()))
-            .addModule(
-                new SimpleModule("handrail-whole").setDeserializerModifier(new WholeObjects()))
+                new SimpleModule("handrail-hashed").setDeserializerModifier(new HashedContainers()))
             .clearProblemHandlers()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(JsonReadFeature.values())
@@ -59,11 +55,6 @@ final class Mappers {
                     text.setCoercion(CoercionInputShape.Integer, CoercionAction.Fail)
                         .setCoercion(CoercionInputShape.Float, CoercionAction.Fail)
                         .setCoercion(CoercionInputShape.Boolean, CoercionAction.Fail));
-    // JavaScript can send these exactly only as strings.
-    for (Class<?> wide : List.of(long.class, Long.class, BigInteger.class, BigDecimal.class)) {
-      builder.withCoercionConfig(
-          wide, number -> number.setCoercion(CoercionInputShape.String, CoercionAction.TryConvert));
-    }
     // These would take 31 February for a day in March.
     for (Class<?> legacy :
         List.of(Date.class, Calendar.class, java.sql.Date.class, Timestamp.class)) {
@@ -73,9 +64,11 @@ final class Mappers {
     return builder.build();
   }
 
-  /** For stored outputs, which a later version of their class may have to read. */
+  /** For the plain form of stored outputs. It is lenient, and {@link Fit} checks what it read. */
   static JsonMapper forStorage(@Nullable JsonMapper host) {
     return lossless(host)
+        .addModule(
+            new SimpleModule("handrail-singletons").setDeserializerModifier(new Singletons()))
         .changeDefaultPropertyInclusion(
             any ->
                 JsonInclude.Value.construct(JsonInclude.Include.ALWAYS, JsonInclude.Include.ALWAYS))
@@ -107,7 +100,7 @@ final class Mappers {
 
   private static JsonMapper.Builder lossless(@Nullable JsonMapper host) {
     return (host == null ? JsonMapper.builder() : host.rebuild())
-        // Json looks for the end itself, because it also reads the elements of a batch one by one.
+        // Json looks for the end itself, to say where it should have been.
         .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
         .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
         .disable(

@@ -1,5 +1,7 @@
 package io.github.handrail.internal.json;
 
+import io.github.handrail.internal.value.Text;
+import io.github.handrail.internal.value.ValueException;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonPointer;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.InputCoercionException;
 import tools.jackson.core.exc.StreamConstraintsException;
@@ -38,7 +41,7 @@ final class ReadErrors {
           Map.entry(Boolean.class, "true or false"),
           Map.entry(Byte.class, "a whole number from -128 to 127"),
           Map.entry(Short.class, "a whole number of at most 16 bits"),
-          Map.entry(Integer.class, "a whole number of at most 32 bits, with no quotes or point"),
+          Map.entry(Integer.class, "a whole number of at most 32 bits"),
           Map.entry(Long.class, "a whole number of at most 64 bits"),
           Map.entry(BigInteger.class, "a whole number"),
           Map.entry(byte[].class, "a Base64 string"),
@@ -53,9 +56,9 @@ final class ReadErrors {
 
   private ReadErrors() {}
 
-  static JsonException explain(RuntimeException thrown, JsonParser parser, int maxDepth) {
+  static ValueException explain(RuntimeException thrown, JsonParser parser, int maxDepth) {
     if (thrown instanceof StreamConstraintsException) {
-      return JsonException.pastLimit(
+      return ValueException.pastLimit(
           parser.streamReadContext().getNestingDepth() > maxDepth
               ? "The JSON is nested more than " + maxDepth + " levels deep."
               : "The JSON has a number, name or nesting that is too long to parse.");
@@ -66,23 +69,33 @@ final class ReadErrors {
     } else if (thrown instanceof StreamReadException syntax) {
       // Jackson has no exception type for a duplicate.
       boolean duplicate = String.valueOf(syntax.getOriginalMessage()).startsWith("Duplicate ");
-      return JsonException.invalid(
+      return ValueException.invalid(
           position(parser), duplicate ? "Duplicate member." : malformed(syntax.getLocation()));
-    } else if (thrown instanceof WholeObjects.Collision) {
+    } else if (thrown instanceof HashedContainers.Collision) {
       return at(thrown, parser, "Duplicate member: two names stand for one key.");
     } else if (thrown instanceof PropertyBindingException unknown) {
       return at(unknown, parser, "Unknown member.");
     } else if (thrown instanceof InvalidTypeIdException subtype) {
       return at(subtype, parser, "Missing or unknown type id.");
     } else if (thrown instanceof MismatchedInputException mismatch) {
-      return at(mismatch, parser, expected(mismatch.getTargetType()));
+      // Jackson finds out at the end of an object that a primitive was not in it.
+      boolean missing =
+          parser.hasToken(JsonToken.END_OBJECT) && isPrimitive(mismatch.getTargetType());
+      return at(
+          mismatch,
+          parser,
+          (missing ? "Missing member. " : "") + expected(mismatch.getTargetType()));
     }
     // A constructor, a setter or a custom deserializer threw.
     return at(thrown, parser, expected(null));
   }
 
-  private static JsonException unbuildable(@Nullable JavaType type) {
-    return JsonException.definition(
+  private static boolean isPrimitive(@Nullable Class<?> type) {
+    return type != null && type.isPrimitive();
+  }
+
+  private static ValueException unbuildable(@Nullable JavaType type) {
+    return ValueException.definition(
         "Jackson cannot build "
             + (type == null ? "the input type" : type.toCanonical())
             + ". Make it a record, give it a @JsonCreator or, if it is abstract, @JsonTypeInfo;"
@@ -115,9 +128,9 @@ final class ReadErrors {
   }
 
   /** Jackson's path also knows missing and buffered members, which the parser has left behind. */
-  private static JsonException at(RuntimeException thrown, JsonParser parser, String message) {
+  private static ValueException at(RuntimeException thrown, JsonParser parser, String message) {
     if (!(thrown instanceof JacksonException jackson) || jackson.getPath().isEmpty()) {
-      return JsonException.invalid(position(parser), message);
+      return ValueException.invalid(position(parser), message);
     }
     JsonPointer pointer = JsonPointer.empty();
     for (JacksonException.Reference step : jackson.getPath()) {
@@ -127,7 +140,7 @@ final class ReadErrors {
         pointer = pointer.appendIndex(step.getIndex());
       }
     }
-    return JsonException.invalid(bounded(pointer), message);
+    return ValueException.invalid(bounded(pointer), message);
   }
 
   private static String position(JsonParser parser) {

@@ -1,5 +1,7 @@
 package io.github.handrail.internal.json;
 
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -7,25 +9,30 @@ import tools.jackson.core.exc.InputCoercionException;
 import tools.jackson.core.exc.StreamConstraintsException;
 
 /**
- * Adds a depth limit to the parser of any mapper, and refuses the numbers that Jackson would wrap
- * around or round to infinity.
+ * Adds a depth limit and a way to stop to the parser of any mapper, and refuses the numbers that
+ * Jackson would round to infinity.
  */
 final class StrictParser extends ExactDecimals {
-  private final int maxDepth;
+  private static final int TOKENS_PER_POLL = 16;
 
-  StrictParser(JsonParser parser, int maxDepth) {
+  private final int maxDepth;
+  private final BooleanSupplier stop;
+  private int tokens;
+
+  StrictParser(JsonParser parser, int maxDepth, BooleanSupplier stop) {
     super(parser);
     this.maxDepth = maxDepth;
+    this.stop = stop;
   }
 
   @Override
   public @Nullable JsonToken nextToken() {
-    return withinDepth(delegate.nextToken());
+    return withinLimits(delegate.nextToken());
   }
 
   @Override
   public @Nullable JsonToken nextValue() {
-    return withinDepth(delegate.nextValue());
+    return withinLimits(delegate.nextValue());
   }
 
   @Override
@@ -39,15 +46,6 @@ final class StrictParser extends ExactDecimals {
       }
     }
     return this;
-  }
-
-  @Override
-  public byte getByteValue() {
-    int value = delegate.getIntValue();
-    if (value != (byte) value) {
-      throw misfit(this, byte.class);
-    }
-    return (byte) value;
   }
 
   @Override
@@ -69,7 +67,10 @@ final class StrictParser extends ExactDecimals {
     return new InputCoercionException(parser, "Lossy value", parser.currentToken(), target);
   }
 
-  private @Nullable JsonToken withinDepth(@Nullable JsonToken token) {
+  private @Nullable JsonToken withinLimits(@Nullable JsonToken token) {
+    if (tokens++ % TOKENS_PER_POLL == 0 && stop.getAsBoolean()) {
+      throw new CancellationException();
+    }
     if (isStart(token) && delegate.streamReadContext().getNestingDepth() > maxDepth) {
       throw new StreamConstraintsException("Too deep");
     }

@@ -1,7 +1,4 @@
-/**
- * Strict JSON reading, stored outputs, fingerprints and redaction. Only {@code Json} needs Jackson,
- * and no message from this package quotes a value.
- */
+/** Reads JSON calls strictly, and writes and reads stored outputs. Not API. */
 @NullMarked
 package io.github.handrail.internal.json;
 

@@ -1,0 +1,3 @@
+package notes;
+
+class NoSuchNoteException extends RuntimeException {}

@@ -1,0 +1,10 @@
+package io.github.handrail.contract;
+
+import io.github.handrail.support.Database;
+
+class SpringMySqlContractTest extends SpringContract
+    implements JoinRaceContract, RowLockContract, ServerContract, ImplicitCommitContract {
+  SpringMySqlContractTest() {
+    super(Database.MYSQL);
+  }
+}
