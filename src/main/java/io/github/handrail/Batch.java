@@ -118,8 +118,8 @@ final class Batch extends BaseHandler<List<Dispatchable<?>>, List<@Nullable Obje
   }
 
   @Override
-  public Object read(List<Dispatchable<?>> operations, byte[] stored) {
-    return services.json().readOutputs(bindings(operations), stored);
+  public Object read(List<Dispatchable<?>> operations, byte[] stored, int format) {
+    return services.json().readOutputs(bindings(operations), stored, format);
   }
 
   private List<Json.Binding> bindings(List<Dispatchable<?>> operations) {

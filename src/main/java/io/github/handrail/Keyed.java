@@ -157,7 +157,8 @@ abstract class Keyed<I extends @Nullable Object, O extends @Nullable Object> {
   final Result<O> stored(Row found) {
     byte[] output = found.answer().output();
     try {
-      O value = output == null ? null : (O) call.self.codec.read(call.input, output);
+      O value =
+          output == null ? null : (O) call.self.codec.read(call.input, output, found.format());
       return new Result.Success<>(Status.valueOf(found.answer().outcome()), value, true, "");
     } catch (ValueException e) {
       return Replays.unreadable(new MisuseException(call.self.name + ": " + e.getMessage()));

@@ -22,7 +22,7 @@ final class Registration<I extends @Nullable Object, O extends @Nullable Object>
   interface Codec<I extends @Nullable Object> {
     byte[] write(I input, Object output);
 
-    @Nullable Object read(I input, byte[] stored);
+    @Nullable Object read(I input, byte[] stored, int format);
   }
 
   final Services services;
@@ -256,8 +256,8 @@ final class Registration<I extends @Nullable Object, O extends @Nullable Object>
     }
 
     @Override
-    public @Nullable Object read(I input, byte[] stored) {
-      return binding().readOutput(stored);
+    public @Nullable Object read(I input, byte[] stored, int format) {
+      return binding().readOutput(stored, format);
     }
   }
 

@@ -13,12 +13,14 @@ import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.protobuf.Message;
 import com.google.protobuf.StringValue;
+import io.github.handrail.Handler;
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.Registry;
 import io.github.handrail.Status;
 import io.github.handrail.json.StoredOutputTest.Outcome;
 import io.github.handrail.json.StoredOutputTest.Paid;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -29,9 +31,11 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import kotlin.collections.IndexedValue;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
 
 /** What a release makes of an output that an earlier one stored. */
 class ChangedOutputTest {
@@ -47,6 +51,17 @@ class ChangedOutputTest {
 
   @JsonInclude(Include.NON_DEFAULT)
   record Sparse(long cents, String note) {}
+
+  record SparseMember(long cents, @JsonInclude(Include.NON_DEFAULT) boolean paid) {}
+
+  @JsonInclude(Include.NON_DEFAULT)
+  static final class SparseBean {
+    public long cents;
+    public BigDecimal fee = BigDecimal.ZERO;
+    public String state = "new";
+    public Optional<String> next;
+    public JsonNode extra;
+  }
 
   record Stamped(long cents, Instant at) {
     Stamped {
@@ -86,7 +101,7 @@ class ChangedOutputTest {
         arguments("{'cents':5,'gone':null}", new Gives<Sum>(null) {}, new Sum(5, null)),
         arguments("{'cents':0}", new Gives<Aliased>(null) {}, new Aliased(0)),
         arguments("{'cents':5}", new Gives<Lists>(null) {}, new Lists(5, null, Optional.empty())),
-        arguments("{'note':'a'}", new Gives<Sparse>(null) {}, new Sparse(0, "a")),
+        arguments("{'cents':0}", new Gives<Sparse>(null) {}, new Sparse(0, null)),
         arguments("{'cents':5,'nonce':'x'}", new Gives<Computing>(null) {}, new Computing(5)),
         arguments("{'s_cents':5}", new Gives<Flat>(null) {}, new Flat(new Sum(5, null))),
         arguments(
@@ -126,6 +141,10 @@ class ChangedOutputTest {
         arguments("{'cents':null,'note':'a'}", new Gives<Sum>(null) {}),
         arguments("{'cents':5.5,'note':'a'}", new Gives<Sum>(null) {}),
         arguments("{'cents':5,'memo':'a'}", new Gives<Sum>(null) {}),
+        arguments("{'note':'a'}", new Gives<Sparse>(null) {}),
+        arguments("{'cents':5}", new Gives<SparseMember>(null) {}),
+        arguments("{'cents':5}", new Gives<SparseBean>(null) {}),
+        arguments("{ 'tagged':[[{'note':'a'}]]}", new Gives<Sparse[]>(null) {}),
         arguments("{'cents':5,'memo':'a'}", new Gives<Sparse>(null) {}),
         arguments("{'amount':5,'note':'a'}", new Gives<Sparse>(null) {}),
         arguments("{'cents':5,'labels':['a'],'next':null}", new Gives<Lists>(null) {}),
@@ -149,6 +168,37 @@ class ChangedOutputTest {
     store(stored);
 
     failed(keyed.deploy(release), Status.CONFLICT, "IDEMPOTENCY_REPLAY_UNREADABLE");
+  }
+
+  static Stream<Arguments> atTheirDefaults() {
+    var stateless = new SparseBean();
+    stateless.state = null;
+    return Stream.of(
+        arguments(new Gives<>(new Sparse(0, null)) {}),
+        arguments(new Gives<>(new SparseMember(0, false)) {}),
+        arguments(new Gives<>(new SparseBean()) {}),
+        arguments(new Gives<>(stateless) {}));
+  }
+
+  @ParameterizedTest
+  @MethodSource("atTheirDefaults")
+  void replaysAMemberThatJacksonWouldLeaveOutAtItsDefault(Gives<?> handler) {
+    Handler<String, ?> registered = keyed.registry.register(handler);
+
+    Object first = fresh(keyed.call(registered, "input", "k"));
+
+    assertThat(replayed(keyed.call(registered, "input", "k")))
+        .usingRecursiveComparison()
+        .isEqualTo(first);
+  }
+
+  @Test
+  void replaysADefaultThatFormat1LeftOut() {
+    store("{'note':'a'}");
+    keyed.db.execute("update handrail_idempotency set format = 1");
+
+    assertThat(replayed(keyed.deploy(new Gives<Sparse>(null) {}))).isEqualTo(new Sparse(0, "a"));
+    failed(keyed.deploy(new Gives<Sum>(null) {}), Status.CONFLICT, "IDEMPOTENCY_REPLAY_UNREADABLE");
   }
 
   private abstract static class NeedsKey<T> extends Gives<T> {

@@ -49,8 +49,9 @@ public final class Json {
   }
 
   /** Reads what {@link #writeOutputs} wrote, as {@link Binding#readOutput} does. */
-  public List<@Nullable Object> readOutputs(List<Binding> bindings, byte[] stored) {
-    return outputs.readAll(bindings.stream().map(binding -> binding.output).toList(), stored);
+  public List<@Nullable Object> readOutputs(List<Binding> bindings, byte[] stored, int format) {
+    return outputs.readAll(
+        bindings.stream().map(binding -> binding.output).toList(), stored, format);
   }
 
   /**
@@ -153,12 +154,12 @@ public final class Json {
     }
 
     /**
-     * Reads a stored output of any format.
+     * Reads a stored output, given its row's format.
      *
      * @throws ValueException if the result would hold anything that was not stored
      */
-    public @Nullable Object readOutput(byte[] stored) {
-      return output.read(stored);
+    public @Nullable Object readOutput(byte[] stored, int format) {
+      return output.read(stored, format);
     }
   }
 }

@@ -38,6 +38,9 @@ final class Outputs {
   private final Form plain;
   private volatile @Nullable Form tagged;
 
+  /** Format 1 left out the members that {@code @JsonInclude} found at their default. */
+  private final Fit format1;
+
   private record Form(JsonMapper mapper, Fit fit) {
     Form(JsonMapper mapper) {
       this(mapper, new Fit(mapper));
@@ -69,7 +72,9 @@ final class Outputs {
   Outputs(@Nullable JsonMapper host, int maxBytes) {
     this.host = host;
     this.maxBytes = maxBytes;
-    this.plain = new Form(Mappers.forStorage(host));
+    JsonMapper storage = Mappers.forStorage(host);
+    this.plain = new Form(WrittenDefaults.addTo(storage));
+    this.format1 = new Fit(storage);
   }
 
   /** Made on first use, since most programs never need it. A race at worst makes it twice. */
@@ -99,7 +104,7 @@ final class Outputs {
     return out.toByteArray();
   }
 
-  List<@Nullable Object> readAll(List<Typed> types, byte[] stored) {
+  List<@Nullable Object> readAll(List<Typed> types, byte[] stored, int format) {
     List<@Nullable Object> values = new ArrayList<>();
     try (JsonParser parser = plain.mapper.createParser(stored)) {
       if (parser.nextToken() == JsonToken.START_ARRAY) {
@@ -107,7 +112,7 @@ final class Outputs {
           int start = (int) parser.currentTokenLocation().getByteOffset();
           parser.skipChildren().finishToken();
           int end = (int) parser.currentLocation().getByteOffset();
-          values.add(types.get(values.size()).read(Arrays.copyOfRange(stored, start, end)));
+          values.add(types.get(values.size()).read(Arrays.copyOfRange(stored, start, end), format));
         }
       }
       if (values.size() == types.size() && parser.hasToken(JsonToken.END_ARRAY)) {
@@ -192,19 +197,19 @@ final class Outputs {
       throw unstorable("is not the same after a round trip through JSON.");
     }
 
-    @Nullable Object read(byte[] stored) {
+    @Nullable Object read(byte[] stored, int format) {
       if (Arrays.mismatch(stored, TAGGED) != TAGGED.length || stored.length <= TAGGED.length) {
-        return read(plain, type, stored);
+        return read(plain, type, stored, format);
       }
       byte[] json = Arrays.copyOfRange(stored, TAGGED.length, stored.length - 1);
-      return read(tagged(), inList, json) instanceof List<?> one ? one.get(0) : null;
+      return read(tagged(), inList, json, format) instanceof List<?> one ? one.get(0) : null;
     }
 
-    private @Nullable Object read(Form form, JavaType as, byte[] json) {
+    private @Nullable Object read(Form form, JavaType as, byte[] json, int format) {
       String reason = ": a member was renamed, changed, or added with a value.";
       try {
         Object value = form.read(as, json);
-        if (form.fit.holds(json, value, as)) {
+        if (form.fit.holds(json, value, as) || (format == 1 && format1.holds(json, value, as))) {
           return value;
         }
       } catch (RuntimeException e) {

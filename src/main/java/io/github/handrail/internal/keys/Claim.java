@@ -145,7 +145,9 @@ public final class Claim implements Supervisor {
           }
           try {
             lease.commit();
-            return takesOver ? new Row(Row.Owner.THIS_ATTEMPT, row.token(), row.answer(), 0) : row;
+            return takesOver
+                ? new Row(Row.Owner.THIS_ATTEMPT, row.format(), row.token(), row.answer(), 0)
+                : row;
           } catch (SQLException unanswered) {
             inDoubt = true;
             return null; // The next try knows the row by its token, if it was committed.

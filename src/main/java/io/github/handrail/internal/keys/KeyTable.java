@@ -80,7 +80,7 @@ public final class KeyTable {
           token,
           answer.outcome(),
           seconds)) {
-        return new Row(Row.Owner.NOBODY, token, answer, seconds);
+        return new Row(Row.Owner.NOBODY, FORMAT, token, answer, seconds);
       }
     } catch (SQLException e) {
       if (sql.isTableMissing().test(e)) {
@@ -112,8 +112,8 @@ public final class KeyTable {
       boolean sameInput = key.hasInput(row.getInt(1), row.getBytes(2));
       Row.Owner other = sameInput ? Row.Owner.SAME_INPUT : Row.Owner.OTHER_INPUT;
       Row.Owner owner = Arrays.equals(row.getBytes(3), token) ? Row.Owner.THIS_ATTEMPT : other;
-      return new Row(
-          owner, row.getBytes(3), new Answer(row.getString(4), row.getBytes(5)), row.getLong(6));
+      Answer answer = new Answer(row.getString(4), row.getBytes(5));
+      return new Row(owner, row.getInt(1), row.getBytes(3), answer, row.getLong(6));
     } finally {
       lease.exit();
     }
@@ -161,7 +161,7 @@ public final class KeyTable {
 
   /** Stands for the row that this attempt has. */
   Row own() {
-    return new Row(Row.Owner.THIS_ATTEMPT, token, Answer.OK, 0);
+    return new Row(Row.Owner.THIS_ATTEMPT, FORMAT, token, Answer.OK, 0);
   }
 
   /**

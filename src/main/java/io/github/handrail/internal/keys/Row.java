@@ -6,7 +6,7 @@ package io.github.handrail.internal.keys;
  * @param secondsLeft how long the row is still kept, by the database's clock
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record Row(Owner owner, byte[] token, Answer answer, long secondsLeft) {
+public record Row(Owner owner, int format, byte[] token, Answer answer, long secondsLeft) {
   /** Whose row it is. */
   public enum Owner {
     /** There was no row, and now there is this attempt's. */
