@@ -15,6 +15,7 @@ final class Completion implements TransactionSynchronization {
   private final ConnectionHolder holder;
   private final Object key;
   private final Transactions.Follower follower;
+  private boolean endsLast;
   private boolean ending;
   private boolean committed;
 
@@ -49,9 +50,21 @@ final class Completion implements TransactionSynchronization {
     follower.rollbackTo(savepoint);
   }
 
-  /** This follows every {@code beforeCommit}, and reaches one that was registered during those. */
+  @Override
+  public void beforeCommit(boolean readOnly) {
+    LastCallback.register(this::beforeEnd);
+    endsLast = true;
+  }
+
+  /** One that was registered during {@code beforeCommit} gets no such call itself. */
   @Override
   public void beforeCompletion() {
+    if (!endsLast) {
+      beforeEnd();
+    }
+  }
+
+  private void beforeEnd() {
     ending = true;
     follower.beforeEnd();
   }

@@ -9,7 +9,6 @@ import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.OptimisticLockingFailureException;
-import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -31,6 +30,7 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
 
   private boolean hasCallbacks;
   private boolean commitSent;
+  private @Nullable Throwable refusal;
   private Transactions.@Nullable Outcome committed;
 
   /** What went wrong without bearing on the result. Thrown from close, which has it logged. */
@@ -67,7 +67,7 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
     Transactions.Checks checks = requireNonNull(this.checks);
     unshare();
     try {
-      // The application's beforeCommit callbacks run without the guard.
+      // The application's callbacks run without the guard.
       hasCallbacks = callbacks() > 0;
       if (hasCallbacks) {
         checks.expectUnguardedSql();
@@ -80,12 +80,29 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
         aside = e;
       } else if (!commitSent || e instanceof OptimisticLockingFailureException) {
         // JPA checks the versions of locked entities inside its commit, before the database's.
-        return new Transactions.Outcome.RolledBack(e);
+        refusal = requireNonNullElse(refusal, e);
       } else {
         return checks.afterError(e);
       }
     }
-    return requireNonNullElse(committed, Transactions.Outcome.COMMITTED);
+    return refusal != null
+        ? new Transactions.Outcome.RolledBack(refusal)
+        : requireNonNullElse(committed, Transactions.Outcome.COMMITTED);
+  }
+
+  /** Spring would only log a throw from here. So a refusal is a rollback, and a mark for Spring. */
+  private void checkLast() {
+    try {
+      if (hasCallbacks) {
+        flush();
+      }
+      requireNonNull(checks).beforeCommit();
+      commitSent = true;
+    } catch (SQLException | RuntimeException | Error e) {
+      refusal = e;
+      undo();
+      JoinedCall.of(manager, dataSource, definition).orElseThrow().setRollbackOnly();
+    }
   }
 
   private void noteCommit() {
@@ -168,22 +185,21 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
   }
 
   private final class Ending implements TransactionSynchronization {
+    private boolean callbacksAgreed;
+
     @Override
     public void beforeCommit(boolean readOnly) {
+      callbacksAgreed = true;
       if (hasCallbacks) {
-        OwnTransaction.this.flush();
+        LastCallback.register(OwnTransaction.this::checkLast);
+      } else {
+        checkLast();
       }
-      try {
-        requireNonNull(checks).beforeCommit();
-      } catch (SQLException e) {
-        throw new UncategorizedSQLException("Checking the transaction", null, e);
-      }
-      commitSent = true;
     }
 
     @Override
     public void beforeCompletion() {
-      if (!commitSent) {
+      if (!callbacksAgreed) {
         undo();
       }
     }

@@ -188,6 +188,20 @@ interface JoinContract {
     assertThat(success(op.call(1, keyed)).replayed()).isEqualTo(!lost);
   }
 
+  @Test
+  default void runsHooksOnlyForRowsThatOutliveAnErrorInALaterCallback(Rig rig) {
+    Op op = rig.handler().insertsId().register();
+
+    asOwner(
+        status -> {
+          assertSuccess(op.call(1));
+          SpringRules.justBeforeCompletion(() -> spring().jdbc.execute(DUPLICATE));
+        });
+
+    boolean lost = Dialect.losesTheTransactionAtAnyError(rig.kind());
+    rig.assertRowsAndHooks(lost ? new Integer[0] : new Integer[] {1});
+  }
+
   /** A swallowed deadlock does the same: the work so far is gone, and the transaction goes on. */
   @Test
   default void dropsTheHooksOfWorkThatWasRolledBackUnknownToSpring(Rig rig) {

@@ -7,13 +7,9 @@ import io.github.handrail.contract.Rig.Op;
 import io.github.handrail.support.Database;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** The whole contract with JdbcTemplate. The overrides are where Spring makes it differ. */
@@ -99,18 +95,6 @@ abstract class SpringContract extends Contract implements SpringRules, JoinModel
 
     rig.assertRolledBack(op.call(1), "FORBIDDEN");
     assertThat(borrowed).containsExactly(0);
-  }
-
-  static Stream<Named<Function<Rig, Op>>> otherMeddlers() {
-    return GuardContract.meddlers().filter(each -> !each.getName().endsWith("query timeout"));
-  }
-
-  /** H2 keeps a statement's timeout for the session, and Spring does not reset it. */
-  @ParameterizedTest
-  @MethodSource("otherMeddlers")
-  @Override
-  public void returnsTheConnectionAsThePoolLentIt(Function<Rig, Op> meddler, Rig rig) {
-    super.returnsTheConnectionAsThePoolLentIt(meddler, rig);
   }
 
   @ParameterizedTest

@@ -74,6 +74,17 @@ interface SpringRules {
         });
   }
 
+  /** Spring logs what such a callback throws, and goes on to commit. */
+  static void justBeforeCompletion(Runnable listener) {
+    registerSynchronization(
+        new TransactionSynchronization() {
+          @Override
+          public void beforeCompletion() {
+            listener.run();
+          }
+        });
+  }
+
   @AfterEach
   default void leavesNothingOnTheThread() {
     assertThat(getResourceMap()).isEmpty();
@@ -242,6 +253,42 @@ interface SpringRules {
     } else {
       rig.assertCommitted(result, 1);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  default void tellsTheTruthWhenABeforeCompletionCallbackMeetsAnError(boolean late, Rig rig) {
+    Runnable register = () -> justBeforeCompletion(() -> spring().jdbc.execute(DUPLICATE));
+    List<Integer> delivered = new ArrayList<>();
+
+    Result<Void> result =
+        rig.handler()
+            .insertsId()
+            .does(ctx -> onceCommitted(() -> delivered.add(1)))
+            .does(late ? ctx -> justBeforeCommit(register) : ctx -> register.run())
+            .call(1);
+
+    if (Dialect.losesTheTransactionAtAnyError(rig.kind())) {
+      rig.assertRolledBack(result, "UNIQUE_VIOLATION");
+      assertThat(delivered).isEmpty();
+    } else {
+      rig.assertCommitted(result, 1);
+      assertThat(delivered).containsExactly(1);
+    }
+  }
+
+  @Test
+  default void commitsNothingWhenATransactionalBeanThrowsJustBeforeCompletion(Rig rig) {
+    Supplier<Void> halfDone =
+        () -> {
+          insert(2);
+          throw new IllegalStateException();
+        };
+    Runnable listener = () -> transactional(PROPAGATION_REQUIRED, halfDone);
+
+    rig.assertRefused(
+        rig.handler().insertsId().does(ctx -> justBeforeCompletion(listener)).call(1),
+        "rollback-only");
   }
 
   @Test
