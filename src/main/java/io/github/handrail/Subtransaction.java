@@ -8,6 +8,7 @@ import io.github.handrail.internal.tx.TransactionGuard;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,7 @@ final class Subtransaction implements Transactions.Handle {
   @Override
   public Connection connection() throws SQLException {
     Connection raw = owner.connection();
+    Transactions.beginsOn(() -> Optional.of(raw));
     Nesting.checkIsolation(frame.call, raw);
     lease = Lease.ofOwner(frame.database(), raw, frame.call.isReadOnly());
     if (calls != null) {

@@ -8,6 +8,7 @@ import io.github.handrail.internal.dialect.SqlFault;
 import io.github.handrail.internal.hooks.WaitingHooks;
 import io.github.handrail.internal.jdbc.GuardException;
 import io.github.handrail.internal.jdbc.Lease;
+import io.github.handrail.internal.jdbc.OwnerWait;
 import io.github.handrail.internal.jdbc.PoolWait;
 import io.github.handrail.internal.jdbc.Threads;
 import io.github.handrail.internal.keys.Answer;
@@ -18,8 +19,10 @@ import io.github.handrail.internal.tx.TransactionState;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +46,9 @@ final class Transaction implements Session, Transactions.Checks {
 
   /** The connection of a hook or a non-transactional caller, which another owner may use. */
   private @Nullable Lease offered;
+
+  /** Set while another owner has the connection to itself, for a call that may have to stop. */
+  private @Nullable OwnerWait ownerWait;
 
   /** Commits ahead of the owner, in one round trip with what is queued. */
   private Sql.@Nullable Action queuedWithCommit;
@@ -108,6 +114,7 @@ final class Transaction implements Session, Transactions.Checks {
         throw e;
       } finally {
         beginning = false;
+        endOwnerWait();
       }
     }
     return guard;
@@ -125,8 +132,9 @@ final class Transaction implements Session, Transactions.Checks {
       takeFirstStep();
       lease.begin();
     } else {
-      owner = joined != null ? joined : beginWith(services.transactions);
-      Connection raw = owner.connection();
+      ownerWait = OwnerWait.start(root.database(), call, false);
+      owner = joined;
+      Connection raw = joined != null ? joined.connection() : beginWith(services.transactions);
       lease =
           offered != null && raw.equals(offered.connection)
               ? offered
@@ -141,7 +149,7 @@ final class Transaction implements Session, Transactions.Checks {
       // Another owner begins early, on a connection that may not be chosen until it is used.
       made.startWith(this::takeFirstStep);
     }
-    ownerIsGuarded = owner.share(made.connection(), this);
+    ownerIsGuarded = owner().share(made.connection(), this);
     if (!ownerIsGuarded) {
       made.start();
       made.expectUnguardedSql();
@@ -157,11 +165,30 @@ final class Transaction implements Session, Transactions.Checks {
     }
   }
 
-  private Transactions.Handle beginWith(Transactions transactions) throws SQLException {
+  private Connection beginWith(Transactions transactions) throws SQLException {
     Call<?, ?> call = root.call;
     offered = root.spareLease() == null ? null : root.borrow();
     var definition = call.definition(offered == null ? null : offered.connection);
-    return PoolWait.run(root.database().watchdog, call, () -> transactions.begin(definition));
+    return PoolWait.run(
+        root.database().watchdog,
+        call,
+        () -> {
+          owner = transactions.begin(definition);
+          return owner.connection();
+        });
+  }
+
+  void beginsOn(Supplier<Optional<Connection>> connection) {
+    if (ownerWait != null) {
+      ownerWait.on(connection);
+    }
+  }
+
+  private void endOwnerWait() {
+    if (ownerWait != null) {
+      ownerWait.end();
+      ownerWait = null;
+    }
   }
 
   /** Tells whether a query could write, through statements that the guard does not see. */
@@ -296,11 +323,23 @@ final class Transaction implements Session, Transactions.Checks {
 
   @Override
   public void beforeRelease() {
-    if (lease != null && lease.foreign) {
+    Lease used = lease;
+    if (used != null && used.foreign) {
       if (joined != null) {
-        joined.spare(lease);
+        joined.spare(used);
+      } else if (!used.hasEnded()) {
+        Threads.cleanUp(() -> watchEnding(used), root.services().onReleaseFailure);
       }
-      Threads.cleanUp(lease::close, root.services().onReleaseFailure);
+      Threads.cleanUp(used::close, root.services().onReleaseFailure);
+    }
+  }
+
+  /** The owner still has round trips to make, such as those that restore auto-commit. */
+  private void watchEnding(Lease used) {
+    endOwnerWait();
+    ownerWait = OwnerWait.start(root.database(), root.call, used.isCommitting());
+    if (ownerWait != null) {
+      ownerWait.on(() -> Optional.of(used.connection));
     }
   }
 
@@ -339,6 +378,7 @@ final class Transaction implements Session, Transactions.Checks {
       }
       beforeRelease();
       Threads.cleanUp(open::close, onFailure);
+      endOwnerWait();
     }
     if (offered != null) {
       Threads.cleanUp(offered::closeAfterUse, onFailure);

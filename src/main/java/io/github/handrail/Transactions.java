@@ -41,6 +41,20 @@ public interface Transactions {
   }
 
   /**
+   * Says where to find the connection that {@link #begin} is setting up on this thread. If the call
+   * must stop and the database stays silent, another thread asks for it and aborts it. Does nothing
+   * outside {@code begin}.
+   *
+   * @param connection gives nothing while there is none yet
+   */
+  static void beginsOn(Supplier<Optional<Connection>> connection) {
+    Frame frame = Frame.current();
+    if (frame != null && frame.session instanceof Transaction open) {
+      open.beginsOn(connection);
+    }
+  }
+
+  /**
    * What a call asks of its transaction.
    *
    * @param handler the handler's name
@@ -215,7 +229,9 @@ public interface Transactions {
     Outcome afterCommit();
 
     /**
-     * Stops watching the connection, and discards it if it is unfit. Call it before it is released.
+     * Restores the connection, or discards it if it is unfit. Call it before it is released. Until
+     * {@link Part#close}, a call that must stop may still unwrap and abort it, so it must refuse
+     * that once the pool has it back.
      */
     void beforeRelease();
 

@@ -2,6 +2,9 @@ package io.github.handrail.jta;
 
 import io.github.handrail.MisuseException;
 import io.github.handrail.Transactions;
+import jakarta.transaction.Status;
+import jakarta.transaction.SystemException;
+import jakarta.transaction.Transaction;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -30,6 +33,25 @@ final class Enlisted implements InvocationHandler {
   private final DataSource pool;
   private final Restart restart;
   private volatile @Nullable Connection pooled; // A manager's timeout comes on another thread.
+  private volatile @Nullable Ending ending;
+
+  /** What it was lent with, once a call's timeout has changed it. Not every pool resets it. */
+  private volatile @Nullable Integer networkTimeout;
+
+  /** The driver's connection, after its handle was closed for the end of this transaction. */
+  private record Ending(Connection driver, Transaction transaction) {
+    /** After that, the pool may have lent it to someone else. */
+    boolean isUnderWay() throws SystemException {
+      return switch (transaction.getStatus()) {
+        case Status.STATUS_COMMITTED,
+            Status.STATUS_ROLLEDBACK,
+            Status.STATUS_UNKNOWN,
+            Status.STATUS_NO_TRANSACTION ->
+            false;
+        default -> true;
+      };
+    }
+  }
 
   Enlisted(DataSource pool, Restart restart) {
     this.pool = pool;
@@ -62,14 +84,27 @@ final class Enlisted implements InvocationHandler {
   /** Closes the handle. The pool keeps the connection itself until the transaction has ended. */
   void release() {
     Connection held = pooled;
+    Integer original = networkTimeout;
     pooled = null;
-    try {
-      if (held != null) {
-        held.close();
+    networkTimeout = null;
+    try (held) {
+      if (held != null && original != null) {
+        held.setNetworkTimeout(Runnable::run, original);
       }
     } catch (SQLException e) {
       // A broken connection shows when the transaction ends.
     }
+  }
+
+  /** Closes the handle, but lets a timeout still abort the connection while the manager waits. */
+  void releaseToEnd(Transaction transaction) {
+    Connection held = pooled;
+    try {
+      ending = held == null ? null : new Ending(held.unwrap(Connection.class), transaction);
+    } catch (SQLException closed) {
+      ending = null;
+    }
+    release();
   }
 
   @Override
@@ -104,8 +139,16 @@ final class Enlisted implements InvocationHandler {
 
   private @Nullable Object forward(Method method, Object @Nullable [] arguments) throws Throwable {
     Connection held = pooled;
+    Ending last = ending;
+    // An abort starts by unwrapping.
+    if (held == null && last != null && method.getName().equals("unwrap") && last.isUnderWay()) {
+      held = last.driver;
+    }
     if (held == null) {
       throw new SQLException("The JTA transaction has ended", "08003");
+    }
+    if (networkTimeout == null && method.getName().equals("setNetworkTimeout")) {
+      networkTimeout = held.getNetworkTimeout();
     }
     try {
       return method.invoke(held, arguments);

@@ -115,9 +115,15 @@ final class OwnTransaction extends JtaPart implements Transactions.Handle {
           HeuristicMixedException,
           HeuristicRollbackException,
           SystemException {
-    transaction = null;
-    enlisted.release();
+    letGo();
     manager.commit();
+  }
+
+  private void letGo() {
+    if (transaction != null) {
+      enlisted.releaseToEnd(transaction);
+      transaction = null;
+    }
   }
 
   @Override
@@ -130,8 +136,7 @@ final class OwnTransaction extends JtaPart implements Transactions.Handle {
 
   private void rollbackNow() throws SQLException {
     Transaction open = transaction;
-    transaction = null;
-    enlisted.release();
+    letGo();
     try {
       if (open != null && isOnThread(open)) {
         manager.rollback();

@@ -2,6 +2,7 @@ package io.github.handrail.spring;
 
 import io.github.handrail.Transactions;
 import java.sql.Connection;
+import java.util.Optional;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.util.ClassUtils;
 
@@ -22,6 +23,11 @@ interface Entities {
     return known != null
         ? known
         : query -> new Assumed(false, query ? afterQuery : Transactions.Checkpoint.CANNOT_UNDO);
+  }
+
+  /** Returns the connection of a manager's transaction object, if it is Hibernate's and has one. */
+  static Optional<Connection> connectionOf(Object transaction) {
+    return Assumed.HAS_HIBERNATE ? HibernateConnection.of(transaction) : Optional.empty();
   }
 
   /** Remembers the state of now. */

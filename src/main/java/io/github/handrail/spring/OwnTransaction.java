@@ -58,7 +58,7 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
   public boolean needsOnlyTheConnectionsCommit() {
     Class<?> type = manager.getClass();
     return (type == JdbcTransactionManager.class || type == DataSourceTransactionManager.class)
-        && ((DataSourceTransactionManager) manager).getTransactionExecutionListeners().isEmpty()
+        && BeginListener.hasNoOther((DataSourceTransactionManager) manager)
         && callbacks() == 0;
   }
 

@@ -74,7 +74,7 @@ abstract class JpaContract extends SpringContract implements JoinRaceContract, E
 
   @AfterAll
   void closeHibernate() {
-    jpa.factory.close();
+    jpa.close();
   }
 
   @Test

@@ -3,7 +3,11 @@ package io.github.handrail.contract;
 import io.github.handrail.support.Database;
 
 class JpaMariaDbContractTest extends JpaContract
-    implements RowLockContract, ServerContract, ProcedureContract, ImplicitCommitContract {
+    implements RowLockContract,
+        ServerContract,
+        SilentJoinContract,
+        ProcedureContract,
+        ImplicitCommitContract {
   JpaMariaDbContractTest() {
     super(Database.MARIADB);
   }

@@ -4,7 +4,8 @@ import io.github.handrail.support.Database;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 
-class JpaPostgresContractTest extends JpaContract implements RowLockContract, ServerContract {
+class JpaPostgresContractTest extends JpaContract
+    implements RowLockContract, ServerContract, SilentJoinContract {
   JpaPostgresContractTest() {
     super(Database.POSTGRESQL);
   }

@@ -97,6 +97,16 @@ final class JpaStack extends SpringStack {
   }
 
   @Override
+  Stack another(Database kind) {
+    return new JpaStack(kind);
+  }
+
+  @Override
+  void close() {
+    factory.close();
+  }
+
+  @Override
   PlatformTransactionManager newManager(DataSource pool) {
     var made = new JpaTransactionManager(factory);
     made.setDataSource(pool);

@@ -3,6 +3,7 @@ package io.github.handrail.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.handrail.HandlerContext;
 import io.github.handrail.HandlerOptions;
 import io.github.handrail.IdempotencyOptions;
 import io.github.handrail.Registry;
@@ -12,6 +13,7 @@ import io.github.handrail.support.Faults;
 import io.github.handrail.support.Relay;
 import io.github.handrail.support.Signal;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +35,7 @@ final class SilentCall implements AutoCloseable {
   private final Relay relay;
   private final HikariDataSource pool;
   private final Faults jdbc = new Faults();
+  private final Stack stack;
   private final Registry registry;
   private final Set<Integer> hooks = ConcurrentHashMap.newKeySet();
   private final Op op;
@@ -49,23 +52,34 @@ final class SilentCall implements AutoCloseable {
               config.setMaximumPoolSize(1);
               config.setAutoCommit(rig.pool().isAutoCommit());
             });
-    registry =
-        Registry.builder()
-            .dataSource(jdbc.wrap(pool))
-            .idempotency(IdempotencyOptions.defaults().withCreateTable(true))
-            .build();
-    Op inner = rig.handler().insertsId().afterCommit((done, ctx) -> {}).register(registry);
-    op =
+    Registry.Builder builder = Registry.builder();
+    stack = rig.stack.another(rig.kind());
+    stack.connect(builder, jdbc.wrap(pool));
+    registry = builder.idempotency(IdempotencyOptions.defaults().withCreateTable(true)).build();
+    Op inner =
         rig.handler()
-            .insertsId()
             .returns(
                 (id, ctx) -> {
+                  insert(ctx, id);
+                  return Result.ok();
+                })
+            .afterCommit((done, ctx) -> {})
+            .register(registry);
+    op =
+        rig.handler()
+            .returns(
+                (id, ctx) -> {
+                  insert(ctx, id);
                   inner.call(id + 1).orElseThrow();
                   return commits ? Result.ok() : Result.conflict();
                 })
             .afterCommit((receipt, ctx) -> hooks.add(receipt.input()))
             .options(HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_READ_COMMITTED))
             .register(registry);
+  }
+
+  private void insert(HandlerContext ctx, int id) throws SQLException {
+    stack.update(ctx, "insert into items values (" + id + ")");
   }
 
   /** Makes healthy calls, which also leave the connection open and fresh. */
@@ -115,6 +129,7 @@ final class SilentCall implements AutoCloseable {
   public void close() {
     relay.close();
     registry.close();
+    stack.close();
     pool.close();
   }
 }

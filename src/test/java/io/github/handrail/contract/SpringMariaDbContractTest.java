@@ -6,6 +6,7 @@ class SpringMariaDbContractTest extends SpringContract
     implements JoinRaceContract,
         RowLockContract,
         ServerContract,
+        SilentJoinContract,
         ProcedureContract,
         ImplicitCommitContract,
         MariaDbContract {

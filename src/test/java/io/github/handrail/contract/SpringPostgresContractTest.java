@@ -13,6 +13,7 @@ class SpringPostgresContractTest extends SpringContract
     implements JoinRaceContract,
         RowLockContract,
         ServerContract,
+        SilentJoinContract,
         TransactionalDdlContract,
         PostgresContract {
   SpringPostgresContractTest() {

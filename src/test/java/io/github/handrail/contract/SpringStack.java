@@ -3,6 +3,7 @@ package io.github.handrail.contract;
 import io.github.handrail.HandlerContext;
 import io.github.handrail.Registry;
 import io.github.handrail.spring.SpringTransactions;
+import io.github.handrail.support.Database;
 import java.util.List;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -19,6 +20,11 @@ class SpringStack extends Stack {
     manager = newManager(pool);
     jdbc = new JdbcTemplate(pool);
     registry.dataSource(pool).transactions(SpringTransactions.of(manager, pool));
+  }
+
+  @Override
+  Stack another(Database kind) {
+    return new SpringStack();
   }
 
   PlatformTransactionManager newManager(DataSource pool) {

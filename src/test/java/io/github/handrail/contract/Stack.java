@@ -2,6 +2,7 @@ package io.github.handrail.contract;
 
 import io.github.handrail.HandlerContext;
 import io.github.handrail.Registry;
+import io.github.handrail.support.Database;
 import io.github.handrail.support.Sql;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,6 +17,13 @@ public class Stack {
   public void connect(Registry.Builder registry, DataSource pool) {
     registry.dataSource(pool);
   }
+
+  /** Returns a stack of the same kind for a second pool. Close it after the test. */
+  Stack another(Database kind) {
+    return new Stack();
+  }
+
+  void close() {}
 
   /** Tells whether a transaction can begin on the connection that a hook or a command holds. */
   boolean sharesAHeldConnection() {

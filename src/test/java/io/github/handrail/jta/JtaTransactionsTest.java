@@ -17,6 +17,7 @@ import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
 import io.github.handrail.support.Database;
+import io.github.handrail.support.Faults;
 import io.github.handrail.support.Relay;
 import io.github.handrail.support.Sql;
 import io.github.handrail.support.TestDatabase;
@@ -245,6 +246,32 @@ class JtaTransactionsTest {
 
     assertThat(rows()).isEmpty();
     assertThat(hooks()).isEmpty();
+  }
+
+  /** Looks just before each return to the pool, because only newer versions of Agroal reset it. */
+  @Test
+  void aReplayLeavesNoNetworkTimeoutOnAnyConnection() {
+    var jdbc = new Faults();
+    List<Integer> timeouts = new CopyOnWriteArrayList<>();
+    try (Registry other = registryOn(jdbc.wrap(pool))) {
+      var handler = TestHandler.of("Place", this::placeOrder).register(other);
+      assertThat(handler.handle(1, USER, key("a")).isSuccess()).isTrue();
+      noteTimeoutAtEachClose(jdbc, timeouts);
+
+      assertThat(success(handler.handle(1, USER, key("a"))).replayed()).isTrue();
+    }
+
+    assertThat(timeouts).hasSizeGreaterThan(1).containsOnly(0);
+  }
+
+  private static void noteTimeoutAtEachClose(Faults jdbc, List<Integer> timeouts) {
+    Thread caller = Thread.currentThread();
+    jdbc.before(
+        Faults.method("Connection.close").and(step -> Thread.currentThread().equals(caller)),
+        () -> {
+          timeouts.add(jdbc.lastConnection().getNetworkTimeout());
+          noteTimeoutAtEachClose(jdbc, timeouts);
+        });
   }
 
   @Test

@@ -1,13 +1,17 @@
 package io.github.handrail.pools;
 
+import static io.github.handrail.contract.SilentNetworkContract.OVERRUN;
+import static io.github.handrail.contract.SilentNetworkContract.TIMEOUT;
 import static io.github.handrail.support.OrderDesk.key;
 import static io.github.handrail.support.OrderDesk.verdict;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import io.github.handrail.CallOptions;
+import io.github.handrail.Registry;
 import io.github.handrail.Result;
 import io.github.handrail.Status;
+import io.github.handrail.spring.SpringTransactions;
 import io.github.handrail.support.Database;
 import io.github.handrail.support.Faults;
 import io.github.handrail.support.OrderDesk;
@@ -20,6 +24,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
@@ -29,6 +34,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 
 /** Whatever the pool, a connection that broke under one call harms no later call. */
 @ParameterizedClass(name = "{0} on {1}, wrapped: {2}")
@@ -157,11 +163,42 @@ class RecoveryTest {
     assertRecovered(1);
   }
 
+  @Test
+  void recoversFromSilenceWhileSpringBegins() throws Exception {
+    Relay relay = db.relay();
+    var silenceNext = new AtomicBoolean();
+    DataSource source =
+        new DelegatingDataSource(startPool(relay.url())) {
+          @Override
+          public Connection getConnection() throws SQLException {
+            Connection validated = super.getConnection();
+            if (silenceNext.getAndSet(false)) {
+              relay.silenceOpenConnections();
+            }
+            return validated;
+          }
+        };
+    var spring = SpringTransactions.of(new JdbcTransactionManager(source), source);
+    desk = closedLater(new OrderDesk(Registry.builder().dataSource(source).transactions(spring)));
+    silenceNext.set(true);
+
+    Result<Integer> result =
+        assertTimeoutPreemptively(
+            TIMEOUT.plus(OVERRUN), () -> desk.place(TROUBLED, NO_KEY.withTimeout(TIMEOUT)));
+
+    assertThat(verdict(result)).isEqualTo("DEADLINE_EXCEEDED, retryable");
+    relay.endSilence();
+    assertRecovered(0);
+  }
+
   private void connect(String url) throws SQLException {
+    desk = closedLater(new OrderDesk(startPool(url)));
+  }
+
+  private DataSource startPool(String url) throws SQLException {
     pool = kind.start(url);
     closedLater(pool.stop());
-    DataSource source = wrapped ? new DelegatingDataSource(pool.source()) : pool.source();
-    desk = closedLater(new OrderDesk(source));
+    return wrapped ? new DelegatingDataSource(pool.source()) : pool.source();
   }
 
   private void failAfterWriting(Runnable trouble) {

@@ -3,11 +3,9 @@ package io.github.handrail.internal.dialect;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 
 /** What only MariaDB's own driver needs. It is reached by reflection, and never linked. */
 final class MariaDbDriver {
@@ -23,23 +21,12 @@ final class MariaDbDriver {
       Class<?> type = Class.forName("org.mariadb.jdbc.Connection", false, loader);
       Object client = type.getMethod("getClient").invoke(pooled.unwrap(type));
       // With several hosts in the URL, the client stands in for the current host's.
-      Object current = requireNonNullElse(field(client, "currentClient"), client);
-      if (field(current, "socket") instanceof Socket socket) {
+      Object current = requireNonNullElse(Sql.field(client, "currentClient"), client);
+      if (Sql.field(current, "socket") instanceof Socket socket) {
         socket.close();
       }
     } catch (ReflectiveOperationException | SQLException | IOException anotherDriver) {
       // The abort that follows has to do.
     }
-  }
-
-  private static @Nullable Object field(Object owner, String name) throws IllegalAccessException {
-    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
-      for (Field field : type.getDeclaredFields()) {
-        if (field.getName().equals(name) && field.trySetAccessible()) {
-          return field.get(owner);
-        }
-      }
-    }
-    return null;
   }
 }

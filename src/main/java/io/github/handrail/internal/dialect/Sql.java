@@ -2,6 +2,7 @@ package io.github.handrail.internal.dialect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.lang.reflect.Field;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -54,6 +55,18 @@ public final class Sql {
   static ClassLoader driverLoader(Connection pooled) throws SQLException {
     return requireNonNullElse(
         pooled.unwrap(Connection.class).getClass().getClassLoader(), Sql.class.getClassLoader());
+  }
+
+  /** Reads a private field of a driver's or a pool's object. Returns null if it has none. */
+  public static @Nullable Object field(Object owner, String name) throws IllegalAccessException {
+    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (field.getName().equals(name) && field.trySetAccessible()) {
+          return field.get(owner);
+        }
+      }
+    }
+    return null;
   }
 
   static String state(SQLException e) {

@@ -30,13 +30,24 @@ public final class Eviction {
   }
 
   /** Cuts a connection off from its server, which its owner's rollback then finds out. */
-  static void abort(Lease lease) {
+  static void abort(Database database, Connection pooled) {
     try {
-      lease.dialect().beforeAbort(lease.connection);
-      lease.connection.unwrap(Connection.class).abort(Runnable::run);
+      Connection driver = driverOf(pooled); // Fails once the pool has it back.
+      attempt(() -> evictFromAgroal(pooled), null);
+      database.dialect(driver).beforeAbort(driver);
+      driver.abort(Runnable::run);
     } catch (Throwable e) {
       // It is broken already.
     }
+  }
+
+  /** c3p0's {@code unwrap} would wait for the very call that is to be aborted. */
+  private static Connection driverOf(Connection pooled)
+      throws SQLException, IllegalAccessException {
+    return pooled.getClass().getName().startsWith("com.mchange.")
+            && Sql.field(pooled, "inner") instanceof Connection driver
+        ? driver
+        : pooled.unwrap(Connection.class);
   }
 
   /** Left alone, HikariCP would lend the dead connection out again. */

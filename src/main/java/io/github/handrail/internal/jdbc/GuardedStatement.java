@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +75,13 @@ class GuardedStatement extends ForwardingStatement {
             }
           });
     }
-    super.setQueryTimeout(seconds);
+    // If the call's deadline comes first, the driver's timer can only do harm: on a silent network
+    // the statement's thread waits for its cancel.
+    boolean needless =
+        seconds > 0
+            && guard.dialect.isRemote()
+            && TimeUnit.SECONDS.toNanos(seconds) >= guard.supervisor().nanosLeft();
+    super.setQueryTimeout(needless ? 0 : seconds);
   }
 
   /** Open to any thread, as JDBC intends, but not once it is closed. */

@@ -166,7 +166,7 @@ public final class Lease implements AutoCloseable {
   /** Cuts the connection off, which rolls its transaction back. Any thread may call it. */
   void abortOn(Executor executor) {
     aborted = true;
-    executor.execute(() -> Eviction.abort(this));
+    executor.execute(() -> Eviction.abort(database, connection));
   }
 
   boolean isAborted() {
@@ -208,6 +208,10 @@ public final class Lease implements AutoCloseable {
             dialect.begin(connection, readOnly, isolation, this::undoAtClose);
           });
     }
+  }
+
+  public boolean isCommitting() {
+    return committing;
   }
 
   private void setCommitting(boolean now) {

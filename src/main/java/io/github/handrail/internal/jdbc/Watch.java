@@ -20,7 +20,7 @@ final class Watch implements Watchdog.Watched {
   static final long PAUSE_NANOS = 100_000;
 
   /** Even a step that starts after the grace period, such as the rollback, gets this long. */
-  private static final long SHORTEST_STEP_NANOS = 250_000_000;
+  static final long SHORTEST_STEP_NANOS = 250_000_000;
 
   private static final long FIRST_REPEAT_NANOS = 10_000_000;
   private static final long LONGEST_REPEAT_NANOS = 1_000_000_000;
