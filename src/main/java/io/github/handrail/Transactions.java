@@ -41,9 +41,9 @@ public interface Transactions {
   }
 
   /**
-   * Says where to find the connection that {@link #begin} is setting up on this thread. If the call
-   * must stop and the database stays silent, another thread asks for it and aborts it. Does nothing
-   * outside {@code begin}.
+   * Says where to find the connection that {@link #begin} or {@link Part#connection} is setting up
+   * on this thread. If the call must stop and the database stays silent, another thread asks for it
+   * and aborts it. Does nothing outside those.
    *
    * @param connection gives nothing while there is none yet
    */

@@ -13,6 +13,7 @@ import jakarta.transaction.Transaction;
 import jakarta.transaction.TransactionManager;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import javax.sql.DataSource;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,7 @@ final class OwnTransaction extends JtaPart implements Transactions.Handle {
       throw new SQLException("No JTA transaction could be begun", e);
     }
     Connection connection = enlisted.borrow();
+    Transactions.beginsOn(() -> Optional.of(connection));
     if (definition.isolation().isPresent()) {
       connection.setTransactionIsolation(definition.isolation().getAsInt());
     }

@@ -10,12 +10,15 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Tells a follower what becomes of a Spring transaction that calls have joined. */
-final class Completion implements TransactionSynchronization {
+final class Completion implements ManagerListener.LastCheck {
   private final DataSource dataSource;
   private final ConnectionHolder holder;
   private final Object key;
   private final Transactions.Follower follower;
-  private boolean endsLast;
+
+  /** The synchronization in whose turn the follower looks at the transaction. */
+  private TransactionSynchronization checker = this;
+
   private boolean ending;
   private boolean committed;
 
@@ -50,16 +53,30 @@ final class Completion implements TransactionSynchronization {
     follower.rollbackTo(savepoint);
   }
 
+  /** Moves the check behind the callbacks that came after the first call, so that one is enough. */
   @Override
   public void beforeCommit(boolean readOnly) {
-    LastCallback.register(this::beforeEnd);
-    endsLast = true;
+    checker =
+        new TransactionSynchronization() {
+          @Override
+          public void beforeCompletion() {
+            beforeEnd();
+          }
+        };
+    TransactionSynchronizationManager.registerSynchronization(checker);
   }
 
-  /** One that was registered during {@code beforeCommit} gets no such call itself. */
+  /** The check stays here in a rollback, and if the first call came from a callback. */
   @Override
   public void beforeCompletion() {
-    if (!endsLast) {
+    if (checker.equals(this)) {
+      beforeEnd();
+    }
+  }
+
+  @Override
+  public void checkAfter(TransactionSynchronization last) {
+    if (!ending || !checker.equals(last)) {
       beforeEnd();
     }
   }

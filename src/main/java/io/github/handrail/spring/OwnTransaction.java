@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.OptimisticLockingFailureException;
+import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -30,7 +31,6 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
 
   private boolean hasCallbacks;
   private boolean commitSent;
-  private @Nullable Throwable refusal;
   private Transactions.@Nullable Outcome committed;
 
   /** What went wrong without bearing on the result. Thrown from close, which has it logged. */
@@ -58,7 +58,7 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
   public boolean needsOnlyTheConnectionsCommit() {
     Class<?> type = manager.getClass();
     return (type == JdbcTransactionManager.class || type == DataSourceTransactionManager.class)
-        && BeginListener.hasNoOther((DataSourceTransactionManager) manager)
+        && ManagerListener.hasNoOther((DataSourceTransactionManager) manager)
         && callbacks() == 0;
   }
 
@@ -80,29 +80,12 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
         aside = e;
       } else if (!commitSent || e instanceof OptimisticLockingFailureException) {
         // JPA checks the versions of locked entities inside its commit, before the database's.
-        refusal = requireNonNullElse(refusal, e);
+        return new Transactions.Outcome.RolledBack(e);
       } else {
         return checks.afterError(e);
       }
     }
-    return refusal != null
-        ? new Transactions.Outcome.RolledBack(refusal)
-        : requireNonNullElse(committed, Transactions.Outcome.COMMITTED);
-  }
-
-  /** Spring would only log a throw from here. So a refusal is a rollback, and a mark for Spring. */
-  private void checkLast() {
-    try {
-      if (hasCallbacks) {
-        flush();
-      }
-      requireNonNull(checks).beforeCommit();
-      commitSent = true;
-    } catch (SQLException | RuntimeException | Error e) {
-      refusal = e;
-      undo();
-      JoinedCall.of(manager, dataSource, definition).orElseThrow().setRollbackOnly();
-    }
+    return requireNonNullElse(committed, Transactions.Outcome.COMMITTED);
   }
 
   private void noteCommit() {
@@ -184,17 +167,18 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
     }
   }
 
-  private final class Ending implements TransactionSynchronization {
+  private final class Ending implements ManagerListener.LastCheck {
     private boolean callbacksAgreed;
 
     @Override
     public void beforeCommit(boolean readOnly) {
-      callbacksAgreed = true;
       if (hasCallbacks) {
-        LastCallback.register(OwnTransaction.this::checkLast);
-      } else {
-        checkLast();
+        OwnTransaction.this.flush();
       }
+      if (!hasCallbacks || !ManagerListener.isOn(manager)) {
+        check();
+      }
+      callbacksAgreed = true;
     }
 
     @Override
@@ -202,6 +186,23 @@ final class OwnTransaction extends SpringHandle implements Transactions.Handle {
       if (!callbacksAgreed) {
         undo();
       }
+    }
+
+    @Override
+    public void checkAfter(TransactionSynchronization last) {
+      if (!commitSent) {
+        checkNotMarked();
+        check();
+      }
+    }
+
+    private void check() {
+      try {
+        requireNonNull(checks).beforeCommit();
+      } catch (SQLException e) {
+        throw new UncategorizedSQLException("Checking the transaction", null, e);
+      }
+      commitSent = true;
     }
 
     @Override

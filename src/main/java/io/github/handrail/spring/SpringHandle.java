@@ -136,7 +136,7 @@ abstract class SpringHandle implements Transactions.Part {
   }
 
   /** Comes before a flush, which after a swallowed error would fail for a less telling reason. */
-  private void checkNotMarked() {
+  final void checkNotMarked() {
     if (status.isRollbackOnly() || (shared != null && shared.isRollbackOnly())) {
       throw new MisuseException(
           "The transaction of "

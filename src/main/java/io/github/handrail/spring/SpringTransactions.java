@@ -30,14 +30,14 @@ public final class SpringTransactions implements Transactions {
   private SpringTransactions(PlatformTransactionManager manager, DataSource dataSource) {
     this.manager = requireNonNull(manager, "manager");
     this.dataSource = requireNonNull(dataSource, "dataSource");
-    BeginListener.addTo(manager);
+    ManagerListener.addTo(manager);
   }
 
   /**
    * Returns transactions for {@link io.github.handrail.Registry.Builder#transactions}.
    *
-   * @param manager a JDBC or JPA transaction manager. It gets a listener, through which a call's
-   *     timeout covers the begin
+   * @param manager a JDBC or JPA transaction manager. It gets a listener, through which a call
+   *     watches the begin and the commit
    * @param dataSource the manager's data source; give it to the registry's builder too
    */
   public static SpringTransactions of(PlatformTransactionManager manager, DataSource dataSource) {

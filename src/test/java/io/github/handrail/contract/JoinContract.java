@@ -22,6 +22,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.UnexpectedRollbackException;
@@ -188,18 +190,49 @@ interface JoinContract {
     assertThat(success(op.call(1, keyed)).replayed()).isEqualTo(!lost);
   }
 
-  @Test
-  default void runsHooksOnlyForRowsThatOutliveAnErrorInALaterCallback(Rig rig) {
+  /**
+   * The call, and the callback's registration, may each be put off until just before the commit.
+   */
+  @ParameterizedTest
+  @CsvSource({"false, false", "false, true", "true, true"})
+  default void runsHooksOnlyForRowsThatOutliveAnErrorInALaterCallback(
+      boolean callsLate, boolean registersLate, Rig rig) {
     Op op = rig.handler().insertsId().register();
+    Runnable failing = () -> spring().jdbc.execute(DUPLICATE);
 
     asOwner(
         status -> {
-          assertSuccess(op.call(1));
-          SpringRules.justBeforeCompletion(() -> spring().jdbc.execute(DUPLICATE));
+          nowOrLate(callsLate, () -> assertSuccess(op.call(1)));
+          nowOrLate(registersLate, () -> SpringRules.justBeforeCompletion(failing));
         });
 
     boolean lost = Dialect.losesTheTransactionAtAnyError(rig.kind());
     rig.assertRowsAndHooks(lost ? new Integer[0] : new Integer[] {1});
+  }
+
+  private static void nowOrLate(boolean late, Runnable work) {
+    if (late) {
+      SpringRules.justBeforeCommit(work);
+    } else {
+      work.run();
+    }
+  }
+
+  @Test
+  default void runsTheHookOfACallFromABeforeCompletionCallback(Rig rig) {
+    Op op = rig.handler().insertsId().register();
+
+    asOwner(status -> SpringRules.justBeforeCompletion(() -> op.call(1)));
+
+    rig.assertRowsAndHooks(1);
+  }
+
+  @Test
+  default void runsTheHookWhenASecondManagerOnThePoolCommits(Rig rig) {
+    Op op = rig.handler().insertsId().register();
+    var second = new TransactionTemplate(spring().newManager(spring().jdbc.getDataSource()));
+
+    rig.assertCommitted(second.execute(status -> op.call(1)), 1);
   }
 
   /** A swallowed deadlock does the same: the work so far is gone, and the transaction goes on. */

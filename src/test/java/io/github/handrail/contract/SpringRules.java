@@ -32,6 +32,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -64,7 +67,7 @@ interface SpringRules {
         });
   }
 
-  private static void justBeforeCommit(Runnable listener) {
+  static void justBeforeCommit(Runnable listener) {
     registerSynchronization(
         new TransactionSynchronization() {
           @Override
@@ -285,10 +288,38 @@ interface SpringRules {
           throw new IllegalStateException();
         };
     Runnable listener = () -> transactional(PROPAGATION_REQUIRED, halfDone);
+    Op op = rig.handler().insertsId().does(ctx -> justBeforeCompletion(listener)).register();
+    ((ConfigurableTransactionManager) spring().manager)
+        .addListener(
+            new TransactionExecutionListener() {
+              @Override
+              public void beforeCommit(TransactionExecution execution) {
+                insert(3);
+              }
+            });
 
-    rig.assertRefused(
-        rig.handler().insertsId().does(ctx -> justBeforeCompletion(listener)).call(1),
-        "rollback-only");
+    rig.assertRefused(op.call(1), "rollback-only");
+  }
+
+  @Test
+  default void flushesNoCallbackThatHasClosedItsResource(Rig rig) {
+    var closing =
+        new TransactionSynchronization() {
+          private boolean closed;
+
+          @Override
+          public void flush() {
+            assertThat(closed).isFalse();
+          }
+
+          @Override
+          public void beforeCompletion() {
+            closed = true;
+          }
+        };
+
+    rig.assertCommitted(
+        rig.handler().insertsId().does(ctx -> registerSynchronization(closing)).call(1), 1);
   }
 
   @Test

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import io.agroal.api.AgroalDataSource;
 import io.github.handrail.CallOptions;
 import io.github.handrail.Cancellation;
+import io.github.handrail.HandlerOptions;
 import io.github.handrail.Registry;
 import io.github.handrail.RequestContext;
 import io.github.handrail.Result;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.api.function.ThrowingSupplier;
 
 /** A call's timeout also ends what the manager and the pool wait for. */
 class JtaTimeoutTest {
@@ -76,13 +78,25 @@ class JtaTimeoutTest {
   }
 
   @Test
+  void aSilentChangeOfIsolationEnds() {
+    var strict =
+        TestHandler.<Integer, Void>of("Strict", (id, ctx) -> Result.ok())
+            .options(HandlerOptions.mutation().withIsolation(Connection.TRANSACTION_SERIALIZABLE))
+            .register(registry);
+    relay.goSilent();
+
+    assertThat(codeInTime(() -> strict.handle(1, RequestContext.anonymous(), BRIEF)))
+        .isEqualTo("DEADLINE_EXCEEDED");
+  }
+
+  @Test
   void theWaitForThePoolEnds() throws SQLException {
     List<Connection> all = new ArrayList<>();
     while (all.size() < pool.getConfiguration().connectionPoolConfiguration().maxSize()) {
       all.add(pool.getConnection());
     }
 
-    assertThat(codeInTime(Result::ok)).isEqualTo("DEADLINE_EXCEEDED");
+    assertThat(codeInTime(() -> insertAnd(Result::ok, BRIEF))).isEqualTo("DEADLINE_EXCEEDED");
 
     for (Connection each : all) {
       each.close();
@@ -125,15 +139,15 @@ class JtaTimeoutTest {
   }
 
   private String codeWithSilenceBefore(Result<Void> answer) {
-    String code =
-        codeInTime(
-            () -> {
-              if (answer.isSuccess()) {
-                return succeedWith(relay::goSilent, () -> {});
-              }
-              relay.goSilent();
-              return answer;
-            });
+    Callable<Result<Void>> silence =
+        () -> {
+          if (answer.isSuccess()) {
+            return succeedWith(relay::goSilent, () -> {});
+          }
+          relay.goSilent();
+          return answer;
+        };
+    String code = codeInTime(() -> insertAnd(silence, BRIEF));
     assertThat(db.count("orders")).isZero();
     relay.cutAll();
     relay.endSilence();
@@ -141,9 +155,8 @@ class JtaTimeoutTest {
     return code;
   }
 
-  private String codeInTime(Callable<Result<Void>> then) {
-    Result<Void> result =
-        assertTimeoutPreemptively(TIMEOUT.plus(OVERRUN), () -> insertAnd(then, BRIEF));
+  private static String codeInTime(ThrowingSupplier<Result<Void>> call) {
+    Result<Void> result = assertTimeoutPreemptively(TIMEOUT.plus(OVERRUN), call);
     return ((Result.Failure<Void>) result).code();
   }
 

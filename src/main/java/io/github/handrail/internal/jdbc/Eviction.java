@@ -2,6 +2,7 @@ package io.github.handrail.internal.jdbc;
 
 import io.github.handrail.internal.dialect.Sql;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -29,25 +30,38 @@ public final class Eviction {
     attempt(pooled::close, reason);
   }
 
-  /** Cuts a connection off from its server, which its owner's rollback then finds out. */
-  static void abort(Database database, Connection pooled) {
+  /**
+   * Cuts a connection off from its server, which its owner's rollback then finds out. It does
+   * nothing to one that is not borrowed yet, or is back in its pool.
+   */
+  static void abort(Database database, Connection pooled, boolean onlyIfRemote) {
     try {
-      Connection driver = driverOf(pooled); // Fails once the pool has it back.
-      attempt(() -> evictFromAgroal(pooled), null);
-      database.dialect(driver).beforeAbort(driver);
-      driver.abort(Runnable::run);
+      Connection driver = driverOf(pooled);
+      if (driver != null && (!onlyIfRemote || database.dialect(driver).isRemote())) {
+        attempt(() -> evictFromAgroal(pooled), null);
+        database.dialect(driver).beforeAbort(driver);
+        driver.abort(Runnable::run);
+      }
     } catch (Throwable e) {
-      // It is broken already.
+      // It is broken or closed already.
     }
   }
 
-  /** c3p0's {@code unwrap} would wait for the very call that is to be aborted. */
-  private static Connection driverOf(Connection pooled)
+  /**
+   * Looks inside two wrappers that a second thread must not call. c3p0's would wait for the very
+   * call that is to be aborted, and Spring's lazy one would borrow a connection of its own.
+   */
+  private static @Nullable Connection driverOf(Connection pooled)
       throws SQLException, IllegalAccessException {
-    return pooled.getClass().getName().startsWith("com.mchange.")
-            && Sql.field(pooled, "inner") instanceof Connection driver
-        ? driver
-        : pooled.unwrap(Connection.class);
+    Object wrapper =
+        Proxy.isProxyClass(pooled.getClass()) ? Proxy.getInvocationHandler(pooled) : pooled;
+    String type = wrapper.getClass().getName();
+    if (type.startsWith("com.mchange.")) {
+      return (Connection) Sql.field(wrapper, "inner");
+    } else if (type.startsWith("org.springframework.jdbc.")) {
+      return Sql.field(wrapper, "target") instanceof Connection target ? driverOf(target) : null;
+    }
+    return pooled.unwrap(Connection.class);
   }
 
   /** Left alone, HikariCP would lend the dead connection out again. */

@@ -166,7 +166,7 @@ public final class Lease implements AutoCloseable {
   /** Cuts the connection off, which rolls its transaction back. Any thread may call it. */
   void abortOn(Executor executor) {
     aborted = true;
-    executor.execute(() -> Eviction.abort(database, connection));
+    executor.execute(() -> Eviction.abort(database, connection, false));
   }
 
   boolean isAborted() {

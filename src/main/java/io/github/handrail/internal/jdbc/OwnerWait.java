@@ -1,7 +1,6 @@
 package io.github.handrail.internal.jdbc;
 
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -73,10 +72,10 @@ public final class OwnerWait implements Watchdog.Watched {
     try {
       Supplier<Optional<Connection>> source = connection;
       Connection found = source == null ? null : source.get().orElse(null);
-      if (found != null && database.dialect(found).isRemote() && !ended) {
-        Eviction.abort(database, found);
+      if (found != null && !ended) {
+        Eviction.abort(database, found, true);
       }
-    } catch (SQLException | RuntimeException e) {
+    } catch (RuntimeException e) {
       // The owner has let go of it meanwhile.
     } finally {
       abortQueued = false;
