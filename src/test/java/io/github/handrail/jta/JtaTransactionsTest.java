@@ -26,6 +26,7 @@ import jakarta.transaction.RollbackException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.DataSource;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** Under Narayana and Agroal, results agree with the rows and the hooks. */
 @ParameterizedClass
@@ -251,12 +253,11 @@ class JtaTransactionsTest {
   /** Looks just before each return to the pool, because only newer versions of Agroal reset it. */
   @Test
   void aReplayLeavesNoNetworkTimeoutOnAnyConnection() {
-    var jdbc = new Faults();
-    List<Integer> timeouts = new CopyOnWriteArrayList<>();
-    try (Registry other = registryOn(jdbc.wrap(pool))) {
+    List<Integer> timeouts = new ArrayList<>();
+    try (Registry other = registryOn(notingTimeoutAtClose(timeouts))) {
       var handler = TestHandler.of("Place", this::placeOrder).register(other);
       assertThat(handler.handle(1, USER, key("a")).isSuccess()).isTrue();
-      noteTimeoutAtEachClose(jdbc, timeouts);
+      timeouts.clear();
 
       assertThat(success(handler.handle(1, USER, key("a"))).replayed()).isTrue();
     }
@@ -264,14 +265,19 @@ class JtaTransactionsTest {
     assertThat(timeouts).hasSizeGreaterThan(1).containsOnly(0);
   }
 
-  private static void noteTimeoutAtEachClose(Faults jdbc, List<Integer> timeouts) {
+  /** Leaves out the purge, which borrows on a thread of its own. */
+  private DataSource notingTimeoutAtClose(List<Integer> timeouts) {
     Thread caller = Thread.currentThread();
-    jdbc.before(
-        Faults.method("Connection.close").and(step -> Thread.currentThread().equals(caller)),
-        () -> {
-          timeouts.add(jdbc.lastConnection().getNetworkTimeout());
-          noteTimeoutAtEachClose(jdbc, timeouts);
-        });
+    return new DelegatingDataSource(pool) {
+      @Override
+      public Connection getConnection() throws SQLException {
+        var jdbc = new Faults();
+        jdbc.before(
+            Faults.method("Connection.close").and(step -> Thread.currentThread().equals(caller)),
+            () -> timeouts.add(jdbc.lastConnection().getNetworkTimeout()));
+        return jdbc.wrap(pool).getConnection();
+      }
+    };
   }
 
   @Test
